@@ -1,0 +1,67 @@
+package record
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"strconv"
+
+	"github.com/google/uuid"
+)
+
+// namespace seeds every UUIDv5. Changing it would renumber everyone.
+var namespace = uuid.NewSHA1(uuid.NameSpaceURL, []byte("https://github.com/whodid/whodid"))
+
+var platforms = map[AccountKey]byte{
+	{System: GitHub, Host: GitHubHost}: 1,
+	{System: GitLab, Host: GitLabHost}: 2,
+}
+
+// UUID is the account's fixed id: Aveloxis's PlatformUUID for users of github.com and gitlab.com,
+// else a UUIDv5 of the natural key. PlatformUUID collides from 2^32 on, so those ids get a UUIDv5.
+func (k AccountKey) UUID() uuid.UUID {
+	if platform, ok := platforms[AccountKey{System: k.System, Host: k.Host}]; ok {
+		if user, err := strconv.ParseUint(k.Key, 10, 32); err == nil && user > 0 {
+			id := uuid.UUID{platform}
+			binary.BigEndian.PutUint32(id[1:], uint32(user))
+			return id
+		}
+	}
+	return uuid.NewSHA1(namespace, []byte(string(k.System)+"\x00"+k.Host+"\x00"+k.Key))
+}
+
+var entities = map[System]string{
+	Git:    "git:Signature",
+	Mail:   "mail:Sender",
+	GitHub: "github:GithubAccount",
+	GitLab: "gitlab:GitlabAccount",
+	Azure:  "azuredevops_go:AzuredevopsUser",
+	Jira:   "jira:JiraAccount",
+	Roster: "roster:User",
+}
+
+// PublicID is the account's id in DevLake's form. The connection stands for the account's host.
+func (k AccountKey) PublicID(connection string) string {
+	switch {
+	case k.IsSignature():
+		return entities[k.System] + ":" + k.UUID().String()
+	case k.Host == "":
+		return entities[k.System] + ":" + Text(k.Key)
+	}
+	return entities[k.System] + ":" + connection + ":" + Text(k.Key)
+}
+
+var publicHosts = map[System]string{GitHub: GitHubHost, GitLab: GitLabHost, Azure: "dev.azure.com"}
+
+// DefaultConnection is the connection of a host that was given none.
+func DefaultConnection(system System, host string) string {
+	if host != "" && publicHosts[system] == host {
+		return "1"
+	}
+	return host
+}
+
+// Number derives a positive 63-bit id from a natural key, for public columns that are integers.
+func Number(key string) int64 {
+	sum := sha256.Sum256([]byte(key))
+	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
+}
