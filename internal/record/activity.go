@@ -36,12 +36,13 @@ const (
 	TriggeringActor RoleName = "triggering-actor"
 	Deployer        RoleName = "deployer"
 	Approver        RoleName = "approver"
+	Relayer         RoleName = "relayer" // sent a message on behalf of somebody else
 )
 
 // RoleNames lists every role.
 var RoleNames = []RoleName{
 	Author, Committer, CoAuthor, Signer, Reviewer, Acker, Tester,
-	Reporter, Assignee, Closer, Merger, Actor, TriggeringActor, Deployer, Approver,
+	Reporter, Assignee, Closer, Merger, Actor, TriggeringActor, Deployer, Approver, Relayer,
 }
 
 // Role points at an account, never at a person.
