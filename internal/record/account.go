@@ -19,6 +19,8 @@ const (
 	Azure  System = "azure"
 	Jira   System = "jira"
 	Roster System = "roster"
+	// DevLake is any other system, whose accounts came in a mapping file. Their key is their id there.
+	DevLake System = "devlake"
 )
 
 // The hosts whose user ids give a PlatformUUID.

@@ -33,6 +33,12 @@ type Step struct {
 	Left   []Target `json:"left,omitempty"`
 	Right  []Target `json:"right,omitempty"`
 	Value  string   `json:"value,omitempty"`
+
+	// The fields of the roster's actions.
+	Apart  []Target       `json:"apart,omitempty"`
+	User   *RosterUser    `json:"user,omitempty"`
+	Team   *Team          `json:"team,omitempty"`
+	Mapped *MappedAccount `json:"mapped,omitempty"`
 }
 
 // Target names accounts in a way that holds in any database, also before they are collected:

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -44,13 +45,30 @@ func (k AccountKey) PublicID(connection string) string {
 	switch {
 	case k.IsSignature():
 		return entities[k.System] + ":" + k.UUID().String()
+	case k.System == DevLake:
+		return Text(k.Key)
 	case k.Host == "":
 		return entities[k.System] + ":" + Text(k.Key)
 	}
 	return entities[k.System] + ":" + connection + ":" + Text(k.Key)
 }
 
+// ParsePublicID splits an id in DevLake's form. It reports false unless it is that of a service
+// that whodid collects.
+func ParsePublicID(id string) (system System, connection, key string, ok bool) {
+	for _, system := range []System{GitHub, GitLab, Azure, Jira} {
+		if rest, found := strings.CutPrefix(id, entities[system]+":"); found {
+			connection, key, _ = strings.Cut(rest, ":")
+			return system, connection, key, connection != "" && key != ""
+		}
+	}
+	return "", "", "", false
+}
+
 var publicHosts = map[System]string{GitHub: GitHubHost, GitLab: GitLabHost, Azure: "dev.azure.com"}
+
+// PublicHost is the host of a service's public instance, or empty if it has none.
+func PublicHost(system System) string { return publicHosts[system] }
 
 // DefaultConnection is the connection of a host that was given none.
 func DefaultConnection(system System, host string) string {
