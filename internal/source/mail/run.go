@@ -1,0 +1,225 @@
+package mail
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/whodid/whodid/internal/record"
+)
+
+// A batch is full at whichever of these comes first. Two are in memory at a time.
+const (
+	batchMessages = 2000
+	batchBytes    = 8 << 20
+)
+
+// progress is a mail source's cursor. Each kind of archive uses its own fields.
+type progress struct {
+	Volumes map[string]*volume `json:"volumes,omitempty"`
+	Loose   looseMark          `json:"loose,omitzero"`
+	Epochs  map[string]string  `json:"epochs,omitempty"` // the last commit read in each
+	List    string             `json:"list,omitempty"`
+}
+
+// volume is how far one mbox has been read.
+type volume struct {
+	// Resume is the start of the last message stored, which may still have been growing.
+	Resume   position `json:"resume,omitzero"`
+	Count    int      `json:"count,omitempty"`   // of the messages up to and with that one
+	Version  string   `json:"version,omitempty"` // what its listing said when it was read to the end
+	Modified string   `json:"modified,omitempty"`
+	Closed   bool     `json:"closed,omitempty"` // its period was over by then
+}
+
+// run is one collection. It gathers messages into batches, and has one stored while it fills the next.
+type run struct {
+	progress
+	ctx     context.Context
+	emit    record.Emit
+	batch   record.Batch
+	size    int
+	lists   map[string]bool // the list addresses already reported
+	storing chan error      // the result of the batch being stored, if any
+	broken  error           // why nothing more can be stored
+
+	failures []error // of single files or volumes, which do not hold up the rest
+	flaws    map[string]*flaw
+}
+
+// flaw counts the messages or files that had one thing wrong with them.
+type flaw struct {
+	count int
+	first string
+}
+
+const (
+	flawNoID     = "messages without a Message-ID, kept under one made from their content"
+	flawNoDate   = "messages without any date, kept undated"
+	flawNoSender = "messages without a sender, kept unattributed"
+	flawDamaged  = "messages with an unknown character set or broken MIME, kept as far as they decode"
+	flawCut      = "messages over 32 MiB, kept up to that size"
+	flawNotMail  = "files that are not mail, skipped"
+	flawMissing  = "volumes that the archive lists but does not have"
+	flawShort    = "months with fewer messages than the archive counts"
+)
+
+var flawOrder = []string{flawNoID, flawNoDate, flawNoSender, flawDamaged, flawCut, flawNotMail, flawMissing, flawShort}
+
+// collect runs read, and stores all that it found even if it fails.
+func collect(ctx context.Context, cursor string, emit record.Emit, read func(*run) error) error {
+	r := &run{ctx: ctx, emit: emit, lists: map[string]bool{}, flaws: map[string]*flaw{}}
+	r.Volumes, r.Epochs = map[string]*volume{}, map[string]string{}
+	if cursor != "" {
+		if err := json.Unmarshal([]byte(cursor), &r.progress); err != nil {
+			return fmt.Errorf("read the cursor: %w", err)
+		}
+	}
+	err := read(r)
+	if stopped := r.stopped(); stopped != nil {
+		_ = r.wait()
+		return stopped
+	}
+	for _, what := range flawOrder {
+		if f := r.flaws[what]; f != nil {
+			r.batch.Notes = append(r.batch.Notes, fmt.Sprintf("%s: %d (the first is %s)", what, f.count, f.first))
+		}
+	}
+	_ = r.flush()
+	return errors.Join(err, r.failure(), r.wait())
+}
+
+// stopped is why the run cannot go on, whatever it reads next.
+func (r *run) stopped() error {
+	if r.broken != nil {
+		return r.broken
+	}
+	return r.ctx.Err()
+}
+
+// attempt takes the result of reading one file or volume. It returns an error only if the whole
+// run has to stop.
+func (r *run) attempt(name string, err error) error {
+	if err != nil {
+		r.failures = append(r.failures, fmt.Errorf("%s: %w", name, err))
+	}
+	return r.stopped()
+}
+
+func (r *run) failure() error {
+	const shown = 3
+	if more := len(r.failures) - shown; more > 0 {
+		return errors.Join(append(r.failures[:shown], fmt.Errorf("and %d more could not be read", more))...)
+	}
+	return errors.Join(r.failures...)
+}
+
+func (r *run) count(what, example string) {
+	if r.flaws[what] == nil {
+		r.flaws[what] = &flaw{first: example}
+	}
+	r.flaws[what].count++
+}
+
+// add parses a message into the batch. The cursor may cover the message from this call on.
+func (r *run) add(raw []byte, origin Origin, cut bool) error {
+	activity, damaged := parse(raw, origin)
+	detail := activity.Mail
+	for _, check := range [...]struct {
+		what  string
+		found bool
+	}{
+		{flawNoID, isContentID(detail.MessageID)}, {flawNoDate, activity.At.IsZero()},
+		{flawNoSender, detail.Sender.IsZero()}, {flawDamaged, damaged && !cut}, {flawCut, cut},
+	} {
+		if check.found {
+			r.count(check.what, detail.MessageID)
+		}
+	}
+	name, address := detail.Sender.NameAndEmail()
+	r.addList(detail.ListAddress)
+	r.addList(mailbox{name, address}.rewritingList())
+	r.batch.Activities = append(r.batch.Activities, activity)
+	r.size += len(activity.Body) + len(activity.Title)
+	if len(r.batch.Activities) < batchMessages && r.size < batchBytes {
+		return nil
+	}
+	return r.flush()
+}
+
+func (r *run) addList(address string) {
+	if address != "" && !r.lists[address] {
+		r.lists[address] = true
+		r.batch.Evidence = append(r.batch.Evidence, record.Evidence{Type: record.ListAddress, Value: address})
+	}
+}
+
+// flush hands the batch to the store once the one before it is stored.
+func (r *run) flush() error {
+	if err := r.wait(); err != nil {
+		return err
+	}
+	cursor, err := json.Marshal(&r.progress)
+	if err != nil {
+		r.broken = err
+		return err
+	}
+	batch, storing := r.batch, make(chan error, 1)
+	batch.Cursor = string(cursor)
+	r.batch, r.size, r.storing = record.Batch{}, 0, storing
+	go func() { storing <- r.emit(batch) }()
+	return r.ctx.Err()
+}
+
+func (r *run) wait() error {
+	if r.storing != nil {
+		r.broken, r.storing = <-r.storing, nil
+	}
+	return r.broken
+}
+
+func (r *run) volume(name string) *volume {
+	if r.Volumes[name] == nil {
+		r.Volumes[name] = &volume{}
+	}
+	return r.Volumes[name]
+}
+
+// readMbox adds the messages that are new in a volume. The caller marks it as read afterwards.
+func (r *run) readMbox(file *io.SectionReader, v *volume, origin Origin) error {
+	*v = volume{Resume: v.Resume, Count: v.Count}
+	messages, err := openMbox(file, v.Resume)
+	if err != nil {
+		return err
+	}
+	if messages.read != v.Resume || v.Resume.Offset == 0 {
+		v.Count = 0
+	} else {
+		v.Count-- // the last message comes again
+	}
+	for {
+		if err := messages.next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		v.Resume, origin.At = messages.start, messages.stamp
+		v.Count++
+		if len(bytes.TrimSpace(messages.raw)) == 0 {
+			continue
+		}
+		if err := r.add(messages.raw, origin, messages.cut); err != nil {
+			return err
+		}
+	}
+}
+
+// isOver reports whether a period ended long enough ago for late mail and nightly jobs to be done.
+func isOver(end, now time.Time) bool {
+	const grace = 48 * time.Hour
+	return !end.IsZero() && now.Sub(end) > grace
+}
