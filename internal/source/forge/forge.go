@@ -46,7 +46,7 @@ type Repository struct {
 	Path string
 	// Cursor is the stored cursor, also in a full run.
 	Cursor string
-	// Parents returns the refs of a repository's stored issues and pull requests, by number.
+	// Parents returns the refs of the issues and pull requests that earlier runs stored, by number.
 	Parents func(ctx context.Context, repo string, numbers []int64) (map[int64]string, error)
 }
 

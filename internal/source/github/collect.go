@@ -48,14 +48,15 @@ type collector struct {
 	emit    record.Emit
 	settled time.Time // by the server's clock, every earlier change shows in this run's lists
 
-	parentsMissing bool            // this run could not store all issues and pull requests
-	profiled       map[string]bool // node ids queued for a profile in this run
+	refs           map[int64]string // of issues and pull requests, by number
+	parentsMissing bool             // this run could not store all issues and pull requests
+	profiled       map[string]bool  // node ids queued for a profile in this run
 	profileErr     error
 }
 
-// Collector returns the collector of one repository's issues, pull requests and CI/CD.
+// Collector returns a collector for one run over a repository's issues, pull requests and CI/CD.
 func (c *Client) Collector(repo forge.Repository) record.Collector {
-	return &collector{Client: c, Repository: repo}
+	return &collector{Client: c, Repository: repo, refs: map[int64]string{}, profiled: map[string]bool{}}
 }
 
 // A part is a list that succeeds or fails on its own.
@@ -130,7 +131,6 @@ func (c *collector) open(ctx context.Context, cursor string) error {
 		return fmt.Errorf("%s did not answer with a GitHub repository", c.api)
 	}
 	c.settled = page.date.Add(-lag)
-	c.parentsMissing, c.profiled, c.profileErr = false, map[string]bool{}, nil
 
 	// A cursor that cannot be read, or that belongs to an earlier repository of this name, starts over.
 	var last state

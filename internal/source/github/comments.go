@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"strconv"
 	"time"
@@ -37,25 +38,34 @@ func (c *collector) walkComments(ctx context.Context, at *ascent, path string, k
 		at = &ascent{Since: at.Since}
 	}
 	return ascend(ctx, c, at, path, func(ctx context.Context, d *draft, comments []comment) error {
-		if len(comments) == 0 {
-			return nil
-		}
-		numbers := make([]int64, len(comments))
-		for i, comment := range comments {
-			numbers[i] = comment.parentNumber()
-		}
-		parents, err := c.Parents(ctx, c.repoRef(), numbers)
-		if err != nil {
+		if err := c.findParents(ctx, comments); err != nil {
 			return err
 		}
-		for i, comment := range comments {
+		for _, comment := range comments {
 			author := d.role(record.Author, comment.User, time.Time{})
 			activity := comment.activity(record.Message, c.ref(entity, comment.ID), author)
 			activity.Comment = &record.CommentDetail{
-				Kind: kind, Repo: c.repoRef(), Parent: parents[numbers[i]], PlatformID: comment.ID, NodeID: comment.NodeID,
+				Kind: kind, Repo: c.repoRef(), Parent: c.refs[comment.parentNumber()],
+				PlatformID: comment.ID, NodeID: comment.NodeID,
 			}
 			d.add(activity)
 		}
 		return nil
 	})
+}
+
+// findParents looks up the issues and pull requests that earlier runs stored.
+func (c *collector) findParents(ctx context.Context, comments []comment) error {
+	var numbers []int64
+	for _, comment := range comments {
+		if number := comment.parentNumber(); c.refs[number] == "" {
+			numbers = append(numbers, number)
+		}
+	}
+	if len(numbers) == 0 {
+		return nil
+	}
+	stored, err := c.Parents(ctx, c.repoRef(), numbers)
+	maps.Copy(c.refs, stored)
+	return err
 }

@@ -75,6 +75,7 @@ func (c *collector) readIssues(ctx context.Context, d *draft, issues []issue) er
 func (c *collector) issueActivity(d *draft, issue issue, closes []struct{ Actor *actor }) record.Activity {
 	activity := issue.activity(record.Issue, c.ref("Issue", issue.ID), d.role(record.Reporter, issue.User, time.Time{}))
 	activity.Roles = append(activity.Roles, d.optional(record.Assignee, time.Time{}, issue.Assignees...)...)
+	c.refs[issue.Number] = activity.Ref
 	activity.Issue = &record.IssueDetail{
 		Repo: c.repoRef(), PlatformID: issue.ID, Number: issue.Number, NodeID: issue.NodeID, Closed: issue.closed(),
 	}

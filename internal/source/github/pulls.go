@@ -83,6 +83,7 @@ func (c *collector) pullActivity(d *draft, pull pull) record.Activity {
 	author := d.role(record.Author, pull.User, time.Time{})
 	activity := pull.activity(record.PullRequest, c.ref("PullRequest", pull.ID), author)
 	activity.Roles = append(activity.Roles, d.optional(record.Assignee, time.Time{}, pull.Assignees...)...)
+	c.refs[pull.Number] = activity.Ref
 	activity.Pull = &record.PullDetail{
 		Repo: c.repoRef(), Number: pull.Number, NodeID: pull.NodeID, Status: strings.ToUpper(pull.State),
 		MergedAt: pull.MergedAt, ClosedAt: pull.ClosedAt,
