@@ -51,4 +51,7 @@ type RunDetail struct {
 	Pipeline       string // for a deployment, the ref of its run where the service names one
 	StartedAt      time.Time
 	FinishedAt     time.Time
+	Seconds        float64 // the running time, where the service gives one
+	QueuedSeconds  float64
+	Child          bool // a pipeline that another one started
 }

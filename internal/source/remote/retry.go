@@ -87,7 +87,9 @@ func (c *Client) pause(ctx context.Context, request Request, wait time.Duration,
 func (c *Client) owe(quota string, wait time.Duration) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.resumes[quota] = time.Now().Add(wait)
+	if resume := time.Now().Add(wait); resume.After(c.resumes[quota]) {
+		c.resumes[quota] = resume
+	}
 }
 
 func (c *Client) owed(quota string) time.Duration {
