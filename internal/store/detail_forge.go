@@ -1,0 +1,35 @@
+package store
+
+var pullDetail = detail{
+	table:   "pull",
+	columns: "repo, number, node_id, status, merged_at, closed_at, merge_commit, head_commit, base_branch, head_branch",
+	fill: func(r *row, f *fact) {
+		if p := f.Pull; p != nil {
+			r.int(f.id).text(p.Repo).int(p.Number).text(p.NodeID).text(p.Status).time(p.MergedAt).time(p.ClosedAt).
+				text(p.MergeCommit).text(p.HeadCommit).text(p.BaseBranch).text(p.HeadBranch)
+		}
+	},
+}
+
+var commentDetail = detail{
+	table:   "comment",
+	columns: "kind, repo, parent, platform_id, node_id, state",
+	fill: func(r *row, f *fact) {
+		if c := f.Comment; c != nil {
+			r.int(f.id).int(int64(c.Kind)).text(c.Repo).text(c.Parent).int(c.PlatformID).text(c.NodeID).text(c.State)
+		}
+	},
+}
+
+var runDetail = detail{
+	table: "run",
+	columns: `repo, repo_url, name, result, status, original_result, original_status, environment,
+		commit_sha, branch, pipeline, started_at, finished_at`,
+	fill: func(r *row, f *fact) {
+		if run := f.Run; run != nil {
+			r.int(f.id).text(run.Repo).text(run.RepoURL).text(run.Name).text(run.Result).text(run.Status).
+				text(run.OriginalResult).text(run.OriginalStatus).text(run.Environment).
+				text(run.Commit).text(run.Branch).text(run.Pipeline).time(run.StartedAt).time(run.FinishedAt)
+		}
+	},
+}

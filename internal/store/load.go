@@ -1,0 +1,154 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/whodid/whodid/internal/record"
+)
+
+// loadedFacts is the resolver's input, with the private ids behind its indexes.
+type loadedFacts struct {
+	record.Facts
+	ids     []int64         // by account index
+	indexes []record.Index  // by private id; Nobody for an account that is left out
+	sources map[int64]int32 // by private id; a disabled source is left out
+}
+
+func (l *loadedFacts) index(id int64) record.Index {
+	if id <= 0 || id >= int64(len(l.indexes)) {
+		return record.Nobody
+	}
+	return l.indexes[id]
+}
+
+// id returns the private id of an index, or 0 for Nobody.
+func (l *loadedFacts) id(index record.Index) int64 {
+	if index == record.Nobody {
+		return 0
+	}
+	return l.ids[index]
+}
+
+func (tx *Tx) loadFacts(ctx context.Context) (*loadedFacts, error) {
+	l := &loadedFacts{sources: map[int64]int32{}}
+	for _, load := range []func(context.Context, *Tx) error{
+		l.loadSources, l.loadAccounts, l.loadSightings, l.loadTies, l.loadResolutions,
+	} {
+		if err := load(ctx, tx); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	l.Decisions, err = tx.StandingDecisions(ctx, record.Merge, record.Split, record.Mark, record.Exclude)
+	return l, err
+}
+
+func (l *loadedFacts) loadSources(ctx context.Context, tx *Tx) error {
+	sources, err := tx.Sources(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range sources {
+		if s.Enabled {
+			l.sources[s.ID] = int32(len(l.Sources))
+			l.Sources = append(l.Sources, record.Origin{Kind: s.Kind, Location: s.Location, Host: s.Host, Project: s.Project})
+		}
+	}
+	var source int64
+	var line record.Line
+	return tx.each(ctx, []param{&source, &line.Ref, &line.Text}, func() {
+		if at, enabled := l.sources[source]; enabled {
+			l.Sources[at].Mailmap = append(l.Sources[at].Mailmap, record.Line{Ref: unescape(line.Ref), Text: unescape(line.Text)})
+		}
+	}, "SELECT source_id, ref, value FROM evidence WHERE type = $1 AND withdrawn = 0 ORDER BY detail, ref", string(record.MailmapLine))
+}
+
+// loadAccounts keeps the accounts that an enabled source has seen, that an import wants, or that
+// the noreply address of such an account names.
+func (l *loadedFacts) loadAccounts(ctx context.Context, tx *Tx) error {
+	end, err := tx.nextID(ctx, "account")
+	if err != nil {
+		return err
+	}
+	accounts, live, noreply := make([]record.Summary, end), make([]bool, end), make([]int64, end)
+	var id, owner int64
+	var kept bool
+	var uuidText, system, host, key string
+	var a record.Summary
+	err = tx.each(ctx, []param{&id, &uuidText, &system, &host, &key, &a.Name, &a.Email, &a.Login, &a.Type, &a.CreatedAt, &owner, &kept}, func() {
+		a.ID, a.Key = uuid.MustParse(uuidText), storedKey(system, host, key, a.Name, a.Email)
+		if a.Key.IsSignature() {
+			a.Name, a.Email = a.Key.NameAndEmail()
+		}
+		accounts[id], live[id], noreply[id] = a, kept, owner
+	}, "SELECT id, uuid, system, host, key, name, email, login, type, created_at, COALESCE(noreply_id, 0), kept FROM account")
+	if err != nil {
+		return err
+	}
+	var stored storedTally
+	err = tx.each(ctx, stored.fields(), func() {
+		source, enabled := l.sources[stored.other]
+		if !enabled {
+			return
+		}
+		account := &accounts[stored.account]
+		if len(account.Sources) == 0 {
+			account.Tally = stored.decode()
+		} else {
+			account.Add(stored.decode())
+		}
+		account.Sources, live[stored.account] = append(account.Sources, source), true
+	}, "SELECT "+tallyColumns+" FROM tally")
+	for id, owner := range noreply {
+		live[owner] = owner != 0 && (live[owner] || live[id])
+	}
+	l.Accounts, l.indexes = accounts[:0], slices.Repeat([]record.Index{record.Nobody}, int(end))
+	for id := range accounts {
+		if live[id] {
+			l.indexes[id] = record.Index(len(l.Accounts))
+			l.Accounts, l.ids = append(l.Accounts, accounts[id]), append(l.ids, int64(id))
+		}
+	}
+	return err
+}
+
+func (l *loadedFacts) loadSightings(ctx context.Context, tx *Tx) error {
+	var id int64
+	var s record.Sighting
+	return tx.each(ctx, []param{&id, &s.Field, &s.Value, &s.First, &s.Last}, func() {
+		if at := l.index(id); at != record.Nobody {
+			l.Accounts[at].Sightings = append(l.Accounts[at].Sightings, s)
+		}
+	}, "SELECT account_id, field, value, first_seen, last_seen FROM sighting WHERE field IN ('name', 'email', 'login')")
+}
+
+func (l *loadedFacts) loadTies(ctx context.Context, tx *Tx) error {
+	var account, other int64
+	var t record.Tie
+	return tx.each(ctx, []param{&t.Type, &account, &other, &t.Value, &t.Detail, &t.Count, &t.Ref, &t.At}, func() {
+		t.Account, t.Other, t.Value = l.index(account), l.index(other), unescape(t.Value)
+		if (account == 0 || t.Account != record.Nobody) && (other == 0 || t.Other != record.Nobody) {
+			l.Ties = append(l.Ties, t)
+		}
+	}, fmt.Sprintf(`
+		SELECT type, account_id, other_id, value, detail, count(DISTINCT ref), min(ref), max(seen_at) FROM evidence
+		WHERE withdrawn = 0 AND type <> '%s' AND source_id NOT IN (SELECT id FROM source WHERE disabled = 1)
+		GROUP BY type, account_id, other_id, value, detail
+		UNION ALL
+		SELECT '%s', account_id, committer_id, '', '', commits, ref, 0 FROM committer_tally`, record.MailmapLine, record.CommittedBy))
+}
+
+func (l *loadedFacts) loadResolutions(ctx context.Context, tx *Tx) error {
+	var r record.Resolution
+	var at string
+	return tx.each(ctx, []param{&r.Email, &r.Login, &r.Source, &at}, func() {
+		parsed, _ := time.Parse(time.RFC3339, at)
+		r.At = unix(parsed)
+		l.Resolutions = append(l.Resolutions, r)
+	}, "SELECT email, login, source, resolved_at FROM email_resolution WHERE email IN (SELECT address FROM account)")
+}

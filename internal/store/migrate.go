@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/pressly/goose/v3"
+)
+
+// Each migration is a template over schemaWords, named NNN_topic.sql.
+//
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+// versionTable also marks a database as ours.
+const versionTable = "whodid_migration"
+
+var errNotOurs = errors.New("this is not a whodid database, so it was left untouched; name a new file or an empty database")
+
+// schemaWords is what a migration spells differently for the two engines.
+type schemaWords struct {
+	Postgres  bool
+	Text      string // text that sorts by its bytes
+	Blob      string
+	Key       string // an integer primary key, which the writer assigns
+	Clustered string // ends a table that is stored in the order of its primary key
+	Hashed    string // an index for equality on text of any length
+	timestamp string
+}
+
+// Time turns an expression in Unix seconds into a public time, with 0 as NULL.
+func (w schemaWords) Time(seconds string) string { return fmt.Sprintf(w.timestamp, seconds) }
+
+// Ref turns a stored ref into its public form, in which the connection stands for the host. The
+// second argument is the alias of the source that the ref came from.
+func (schemaWords) Ref(ref, source string) string {
+	return fmt.Sprintf("replace(%s, ':' || %[2]s.host || ':', ':' || %[2]s.connection || ':')", ref, source)
+}
+
+// migrationNames returns the migration files by their version.
+func migrationNames() (map[int64]string, error) {
+	entries, err := migrationFiles.ReadDir("migrations")
+	names := map[int64]string{}
+	for _, entry := range entries {
+		version, err := goose.NumericComponent(entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		names[version] = "migrations/" + entry.Name()
+	}
+	return names, err
+}
+
+func (s *Store) prepare(ctx context.Context, create bool) error {
+	tables, err := s.engine.tables(ctx, s.db)
+	if err != nil {
+		return err
+	}
+	names, err := migrationNames()
+	if err != nil {
+		return err
+	}
+	var version int64
+	switch {
+	case slices.Contains(tables, versionTable):
+		err = s.one(ctx, []param{&version}, "SELECT COALESCE(max(version_id), 0) FROM "+versionTable)
+	case len(tables) > 0:
+		err = errNotOurs
+	case !create:
+		err = errNoDatabase{}
+	}
+	switch latest := slices.Max(sortedKeys(names)); {
+	case err != nil || version == latest:
+		return err
+	case version > latest:
+		return fmt.Errorf("the database has format %d, from a newer whodid; this one reads up to %d, and left it untouched", version, latest)
+	}
+	return s.engine.migrate(ctx, s.db)
+}
+
+func runMigrations(ctx context.Context, db *sql.DB, dialect goose.Dialect, words schemaWords, options ...goose.ProviderOption) error {
+	names, err := migrationNames()
+	if err != nil {
+		return err
+	}
+	var migrations []*goose.Migration
+	for version, name := range names {
+		apply := func(ctx context.Context, tx *sql.Tx) error {
+			source, err := template.ParseFS(migrationFiles, name)
+			if err != nil {
+				return err
+			}
+			var script strings.Builder
+			if err := source.Execute(&script, words); err != nil {
+				return err
+			}
+			_, err = tx.ExecContext(ctx, script.String())
+			return err
+		}
+		migrations = append(migrations, goose.NewGoMigration(version, &goose.GoFunc{RunTx: apply}, nil))
+	}
+	provider, err := goose.NewProvider(dialect, db, nil, append(options,
+		goose.WithTableName(versionTable), goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true))...)
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}

@@ -1,0 +1,186 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// param is a statement's parameter or a scan's destination, which database/sql leaves untyped.
+// A []string or []int64 goes with "= ANY($n)".
+type param = any
+
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...param) (*sql.Rows, error)
+	ExecContext(ctx context.Context, query string, args ...param) (sql.Result, error)
+}
+
+// Reader is the read side of a Store, a snapshot or a Tx.
+type Reader struct {
+	querier querier
+	engine  engine
+}
+
+func (r Reader) adapt(query string, args []param) (string, []param, error) {
+	adapted := make([]param, len(args))
+	for i, arg := range args {
+		var err error
+		if adapted[i], err = r.engine.argument(arg); err != nil {
+			return "", nil, err
+		}
+	}
+	return r.engine.rewrite(query), adapted, nil
+}
+
+// exec runs a statement and returns how many rows it changed.
+func (tx *Tx) exec(ctx context.Context, query string, args ...param) (int64, error) {
+	query, args, err := tx.adapt(query, args)
+	if err != nil {
+		return 0, err
+	}
+	result, err := tx.querier.ExecContext(ctx, query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// stream yields a query's rows, each scanned into the fields that columns points at. An error is
+// the last thing yielded. In a transaction, no other statement may run until the loop ends.
+func stream[T any](ctx context.Context, r Reader, columns func(*T) []param, query string, args ...param) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var item, zero T
+		query, args, err := r.adapt(query, args)
+		if err != nil {
+			yield(zero, err)
+			return
+		}
+		rows, err := r.querier.QueryContext(ctx, query, args...)
+		if err != nil {
+			yield(zero, err)
+			return
+		}
+		defer rows.Close()
+		for fields := columns(&item); rows.Next(); item = zero {
+			if err := rows.Scan(fields...); err != nil {
+				yield(zero, err)
+				return
+			}
+			if !yield(item, nil) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(zero, err)
+		}
+	}
+}
+
+// All gathers a listing into a slice.
+func All[T any](rows iter.Seq2[T, error]) ([]T, error) {
+	var items []T
+	for item, err := range rows {
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// each scans every row of a query into fields and calls visit.
+func (r Reader) each(ctx context.Context, fields []param, visit func(), query string, args ...param) error {
+	for _, err := range stream(ctx, r, func(*struct{}) []param { return fields }, query, args...) {
+		if err != nil {
+			return err
+		}
+		visit()
+	}
+	return nil
+}
+
+// one scans a query's single row into fields, or returns sql.ErrNoRows.
+func (r Reader) one(ctx context.Context, fields []param, query string, args ...param) error {
+	found := sql.ErrNoRows
+	if err := r.each(ctx, fields, func() { found = nil }, query, args...); err != nil {
+		return err
+	}
+	return found
+}
+
+// column returns the one column of a query.
+func column[T string | int64](ctx context.Context, r Reader, query string, args ...param) ([]T, error) {
+	return All(stream(ctx, r, func(value *T) []param { return []param{value} }, query, args...))
+}
+
+// filter builds a WHERE clause.
+type filter struct {
+	conditions []string
+	args       []param
+}
+
+// bind adds a parameter and returns its placeholder.
+func (f *filter) bind(value param) string {
+	f.args = append(f.args, value)
+	return "$" + strconv.Itoa(len(f.args))
+}
+
+func (f *filter) require(condition string) { f.conditions = append(f.conditions, "("+condition+")") }
+
+func (f *filter) where() string {
+	if len(f.conditions) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(f.conditions, " AND ")
+}
+
+// limitClause treats 0 as no limit.
+func limitClause(rows int) string {
+	if rows <= 0 {
+		return ""
+	}
+	return " LIMIT " + strconv.Itoa(rows)
+}
+
+// unixTime scans a private time column: Unix seconds, with 0 for unknown.
+type unixTime struct{ into *time.Time }
+
+func (u unixTime) Scan(value param) error {
+	*u.into = time.Time{}
+	if seconds, _ := value.(int64); seconds != 0 {
+		*u.into = time.Unix(seconds, 0).UTC()
+	}
+	return nil
+}
+
+// unix is the stored form of a time. One that ISO 8601 cannot show counts as unknown.
+func unix(t time.Time) int64 {
+	const year1, year10000 = -62135596800, 253402300800
+	if seconds := t.Unix(); year1 < seconds && seconds < year10000 {
+		return seconds
+	}
+	return 0
+}
+
+const escapeMark = "\x01"
+
+// escape stores a key in a text column without losing bytes that are not text.
+func escape(raw string) string {
+	if utf8.ValidString(raw) && strings.IndexByte(raw, 0) < 0 && !strings.HasPrefix(raw, escapeMark) {
+		return raw
+	}
+	return escapeMark + strconv.QuoteToASCII(raw)
+}
+
+func unescape(stored string) string {
+	if quoted, ok := strings.CutPrefix(stored, escapeMark); ok {
+		if raw, err := strconv.Unquote(quoted); err == nil {
+			return raw
+		}
+	}
+	return stored
+}

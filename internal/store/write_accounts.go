@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+
+	"github.com/whodid/whodid/internal/record"
+)
+
+// accountIDs caches the private ids of accounts. Nobody's id is 0.
+type accountIDs map[record.AccountKey]int64
+
+// claim reports whether a key is new to the cache, which ensure must then be given.
+func (ids accountIDs) claim(key record.AccountKey) bool {
+	if _, known := ids[key]; known || key.IsZero() {
+		return false
+	}
+	ids[key] = 0
+	return true
+}
+
+// ensure looks up distinct keys, and creates the accounts that are missing, along with the forge
+// accounts that their noreply addresses name.
+func (ids accountIDs) ensure(ctx context.Context, tx *Tx, keys []record.AccountKey) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	for _, key := range keys {
+		if owner := noreplyOwner(key); ids.claim(owner) {
+			keys = append(keys, owner)
+		}
+	}
+	uuids := make([]string, len(keys))
+	for i, key := range keys {
+		uuids[i] = key.UUID().String()
+	}
+	stored := map[string]int64{}
+	var uuid string
+	var id int64
+	err := tx.each(ctx, []param{&uuid, &id}, func() { stored[uuid] = id }, "SELECT uuid, id FROM account WHERE uuid = ANY($1)", uuids)
+	if err != nil {
+		return err
+	}
+	next, err := tx.nextID(ctx, "account")
+	if err != nil {
+		return err
+	}
+	var missing []newAccount
+	for i, key := range keys {
+		if ids[key] = stored[uuids[i]]; ids[key] == 0 {
+			ids[key] = next + int64(len(missing))
+			missing = append(missing, newAccount{key, uuids[i]})
+		}
+	}
+	return ids.insert(ctx, tx, missing)
+}
+
+type newAccount struct {
+	record.AccountKey
+	uuid string
+}
+
+func (ids accountIDs) insert(ctx context.Context, tx *Tx, accounts []newAccount) error {
+	connections := map[record.AccountKey]string{}
+	hostOf := func(a *newAccount) record.AccountKey { return record.AccountKey{System: a.System, Host: a.Host} }
+	for i := range accounts {
+		host := hostOf(&accounts[i])
+		if _, known := connections[host]; !known {
+			var err error
+			if connections[host], err = tx.connection(ctx, host.System, record.Text(host.Host)); err != nil {
+				return err
+			}
+		}
+	}
+	return tx.insert(ctx, "account", "id, uuid, public_id, system, host, key, name, email, folded_name, address, noreply_id",
+		rowsOf(accounts, func(r *row, a *newAccount) {
+			key, name, email := escape(a.Key), "", ""
+			if a.IsSignature() {
+				if name, email = a.NameAndEmail(); record.Text(name) == name && record.Text(email) == email {
+					key = ""
+				}
+			}
+			r.int(ids[a.AccountKey]).text(a.uuid).text(a.PublicID(connections[hostOf(a)])).text(string(a.System)).text(a.Host).
+				text(key).text(name).text(email).text(record.FoldName(name)).text(escape(record.FoldAddress(email))).
+				id(ids[noreplyOwner(a.AccountKey)])
+		}))
+}
+
+// noreplyOwner returns the forge account that a signature's address names by its id, or nobody.
+func noreplyOwner(key record.AccountKey) record.AccountKey {
+	if key.IsSignature() {
+		_, email := key.NameAndEmail()
+		if noreply, ok := record.ParseNoreply(email); ok && noreply.Account.Key != "" {
+			return noreply.Account
+		}
+	}
+	return record.AccountKey{}
+}
+
+// storedKey is the inverse of what insert writes.
+func storedKey(system, host, key, name, email string) record.AccountKey {
+	stored := record.AccountKey{System: record.System(system), Host: host, Key: unescape(key)}
+	if stored.IsSignature() && key == "" {
+		stored.Key = name + "\x00" + email
+	}
+	return stored
+}
