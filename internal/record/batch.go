@@ -22,7 +22,8 @@ type Batch struct {
 	Notes []string
 }
 
-// Emit stores a batch and returns once it is durable. The caller must not reuse the batch's slices.
+// Emit queues a batch, to be stored in order while the caller prepares the next. It fails if an
+// earlier batch could not be stored. The caller must not reuse the batch's slices.
 type Emit func(Batch) error
 
 // Collector reads one source from a cursor, which is empty for a first or full run.

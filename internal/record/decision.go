@@ -19,12 +19,13 @@ const (
 
 // Decision is one entry in the append-only log. One undo takes back all of its steps.
 type Decision struct {
-	Number int64
-	By     string
-	At     time.Time
-	Reason string
-	Undoes int64 // the entry that this one takes back; such an entry has no steps
-	Steps  []Step
+	Number  int64
+	By      string
+	At      time.Time
+	Reason  string
+	Summary string // what it says, as the log shows it
+	Undoes  int64  // the entry that this one takes back; such an entry has no steps
+	Steps   []Step
 }
 
 // Step is one thing that a curator said.

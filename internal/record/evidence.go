@@ -7,7 +7,7 @@ type EvidenceType string
 
 // The types of evidence.
 const (
-	// MailmapLine: Value is the line's text and Ref is "FILE:LINE".
+	// MailmapLine: Value is the line's text and Ref is "FILE:LINE". Detail sorts the lines.
 	MailmapLine EvidenceType = "mailmap"
 	// PullLogin: Account wrote commits that the merge Ref brought in from the GitHub login Value.
 	PullLogin EvidenceType = "pull-login"
@@ -33,7 +33,7 @@ const (
 )
 
 // Evidence is a recorded fact that ties accounts. Within a source it is keyed by all of its fields
-// but Detail and At, and it is withdrawn along with the activity that Ref names.
+// but At, and it is withdrawn along with the activity that Ref names.
 type Evidence struct {
 	Type    EvidenceType
 	Ref     string // the record it came from

@@ -65,7 +65,8 @@ type Line struct {
 	Ref, Text string
 }
 
-// Tie sums up all Evidence, other than mailmap lines, that has the same type, accounts and value.
+// Tie sums up all Evidence, other than mailmap lines, that has the same type, accounts,
+// value and detail.
 type Tie struct {
 	Type           EvidenceType
 	Account, Other Index

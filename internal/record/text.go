@@ -2,7 +2,10 @@ package record
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Text makes raw bytes storable and showable: NUL and what is not UTF-8 become U+FFFD.
@@ -21,6 +24,18 @@ func FoldAddress(address string) string {
 		return strings.ToLower(address)
 	}
 	return LowerASCII(address)
+}
+
+// FoldName is the form in which names are looked up: in lower case, without accents, and with
+// single spaces.
+func FoldName(name string) string {
+	bare := strings.Map(func(c rune) rune {
+		if c >= utf8.RuneSelf && unicode.Is(unicode.Mn, c) {
+			return -1
+		}
+		return unicode.ToLower(c)
+	}, norm.NFD.String(Text(name)))
+	return strings.Join(strings.Fields(bare), " ")
 }
 
 // LowerASCII folds A to Z and leaves every other byte alone, as git does.

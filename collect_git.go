@@ -1,0 +1,29 @@
+package whodid
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/git"
+)
+
+func (c *collection) recognizeGit(ctx context.Context, target string) ([]Source, error) {
+	if c.Kind != "" && c.Kind != "git" {
+		return nil, fmt.Errorf("it is not a %s source", c.Kind)
+	}
+	location, err := git.Locate(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	return []Source{{Kind: "git", Location: location, Options: sourceOptions{NoMailmap: c.NoMailmap}.encode()}}, nil
+}
+
+func (c *collection) gitCollector(source Source, options sourceOptions) (record.Collector, error) {
+	collector := git.Collector{Location: source.Location, NoMailmap: options.NoMailmap}
+	var err error
+	if git.IsURL(source.Location) {
+		collector.Cache.Dir, err = c.db.cacheDir()
+	}
+	return collector, err
+}

@@ -1,0 +1,33 @@
+package whodid
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/whodid/whodid/internal/record"
+)
+
+// collectors makes the collector for each kind of source.
+var collectors = map[string]func(*collection, Source, sourceOptions) (record.Collector, error){
+	"git": (*collection).gitCollector,
+}
+
+// recognizers are asked in order what sources a target stands for. Each returns none for a target
+// that is not its kind's, and heeds CollectOptions.Kind. What none claims is taken for git.
+var recognizers = []func(c *collection, ctx context.Context, target string) ([]Source, error){}
+
+// recognize returns the sources that a path or URL stands for, each with its kind, location, host
+// and options.
+func (c *collection) recognize(ctx context.Context, target string) ([]Source, error) {
+	for _, recognizer := range recognizers {
+		if sources, err := recognizer(c, ctx, target); err != nil || len(sources) > 0 {
+			return sources, err
+		}
+	}
+	return c.recognizeGit(ctx, target)
+}
+
+var userInfo = regexp.MustCompile(`://[^/]*@`)
+
+// withoutPassword makes a URL fit to show.
+func withoutPassword(target string) string { return userInfo.ReplaceAllString(target, "://") }

@@ -1,0 +1,163 @@
+package whodid
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/store"
+)
+
+// Curator says who makes a decision and, if they wish, why.
+type Curator struct {
+	Name   string
+	Reason string
+}
+
+// Merge records that two WHOs are one person.
+func (db *DB) Merge(ctx context.Context, by Curator, who, other string) (Decision, error) {
+	return db.decide(ctx, by, func(tx *store.Tx) (record.Decision, error) {
+		left, right, err := findPair(ctx, tx.Reader, who, other)
+		if err != nil {
+			return record.Decision{}, err
+		}
+		for _, s := range []side{left, right} {
+			if !slices.ContainsFunc(s.meant, func(a Account) bool { return a.Kind == Human }) {
+				return record.Decision{}, notHuman(s)
+			}
+		}
+		return saying(record.Step{Action: record.Merge, Left: left.targets(), Right: right.targets()},
+			fmt.Sprintf("%s and %s are one person", left, right)), nil
+	})
+}
+
+func notHuman(s side) error {
+	return conflict(fmt.Errorf("%s is of the kind %s, so it has no person. %s If that is wrong, mark it human first",
+		s, s.meant[0].Kind, s.meant[0].Note))
+}
+
+// Split records that two WHOs are different people. When both are now one person, it parts the
+// accounts that each names, and the others follow their evidence.
+func (db *DB) Split(ctx context.Context, by Curator, who, other string) (Decision, error) {
+	return db.decide(ctx, by, func(tx *store.Tx) (record.Decision, error) {
+		left, right, err := findPair(ctx, tx.Reader, who, other)
+		if err != nil {
+			return record.Decision{}, err
+		}
+		return saying(record.Step{Action: record.Split, Left: left.targets(), Right: right.targets()},
+			fmt.Sprintf("%s and %s are different people", left, right)), nil
+	})
+}
+
+// findPair returns two sides without a common account.
+func findPair(ctx context.Context, r store.Reader, who, other string) (left, right side, err error) {
+	if left, err = findSide(ctx, r, who); err != nil {
+		return left, right, err
+	}
+	if right, err = findSide(ctx, r, other); err != nil || !slices.ContainsFunc(left.meant, right.has) {
+		return left, right, err
+	}
+	left.meant, right.meant = left.accounts, right.accounts
+	// Of a name and one of its addresses, say, the name keeps the other accounts.
+	wider, narrower := &left, &right
+	if len(right.meant) > len(left.meant) {
+		wider, narrower = &right, &left
+	}
+	if rest := slices.DeleteFunc(slices.Clone(wider.meant), narrower.has); len(rest) == 0 {
+		return left, right, invalid(fmt.Errorf("%q and %q name the same accounts; `whodid accounts WHO` lists the ids of a person's accounts", who, other))
+	} else if len(rest) < len(wider.meant) {
+		wider.meant, wider.address = rest, ""
+	}
+	return left, right, nil
+}
+
+// Mark records what kind the accounts of a WHO are.
+func (db *DB) Mark(ctx context.Context, by Curator, who string, kind Kind) (Decision, error) {
+	return db.decide(ctx, by, func(tx *store.Tx) (record.Decision, error) {
+		if err := oneOf("kind", kind, record.Kinds); err != nil {
+			return record.Decision{}, err
+		}
+		s, err := findSide(ctx, tx.Reader, who)
+		if err != nil {
+			return record.Decision{}, err
+		}
+		return saying(record.Step{Action: record.Mark, Left: s.targets(), Value: string(kind)}, fmt.Sprintf("%s is of the kind %s", s, kind)), nil
+	})
+}
+
+// Exclude records that an address, name or login joins nobody. It need not have been seen yet.
+func (db *DB) Exclude(ctx context.Context, by Curator, value string) (Decision, error) {
+	return db.decide(ctx, by, func(*store.Tx) (record.Decision, error) {
+		if value = strings.TrimSpace(value); value == "" {
+			return record.Decision{}, invalid(errors.New("give the address, name or login to exclude"))
+		}
+		return saying(record.Step{Action: record.Exclude, Value: value}, fmt.Sprintf("%s joins nobody", value)), nil
+	})
+}
+
+func saying(step record.Step, summary string) record.Decision {
+	return record.Decision{Steps: []record.Step{step}, Summary: summary}
+}
+
+// Undo takes back a decision by its number, or with 0 the latest one that stands.
+func (db *DB) Undo(ctx context.Context, by Curator, number int64) (Decision, error) {
+	return db.decide(ctx, by, func(tx *store.Tx) (record.Decision, error) {
+		log, err := tx.Log(ctx)
+		if err != nil {
+			return record.Decision{}, err
+		}
+		for _, entry := range slices.Backward(log) {
+			switch {
+			case entry.Stands() && (number == 0 || number == entry.Number):
+				return undoing(entry.Number, entry.Summary), nil
+			case number == entry.Number && entry.Undoes != 0:
+				return record.Decision{}, conflict(fmt.Errorf("entry %d is itself an undo; make decision %d again instead", number, entry.Undoes))
+			case number == entry.Number:
+				return record.Decision{}, conflict(fmt.Errorf("decision %d was already undone by entry %d", number, entry.UndoneBy))
+			}
+		}
+		if number == 0 {
+			return record.Decision{}, notFound(errors.New("there is no decision to undo"))
+		}
+		return record.Decision{}, notFound(fmt.Errorf("there is no decision %d", number))
+	})
+}
+
+func undoing(number int64, summary string) record.Decision {
+	return record.Decision{Undoes: number, Summary: fmt.Sprintf("takes back %d: %s", number, summary)}
+}
+
+// Log lists the decisions, oldest first.
+func (db *DB) Log(ctx context.Context) ([]Decision, error) { return db.store.Log(ctx) }
+
+// decide appends the decision that draft returns, unless it contradicts a standing one, and
+// derives people again.
+func (db *DB) decide(ctx context.Context, by Curator, draft func(*store.Tx) (record.Decision, error)) (made Decision, err error) {
+	if strings.TrimSpace(by.Name) == "" {
+		return made, invalid(errors.New("a decision needs the name of whoever makes it"))
+	}
+	err = db.update(ctx, func(tx *store.Tx) error {
+		decision, err := draft(tx)
+		if err != nil {
+			return err
+		}
+		decision.By, decision.Reason, decision.At = by.Name, by.Reason, time.Now()
+		number, _, err := tx.AddDecision(ctx, decision)
+		if err != nil {
+			return err
+		}
+		if err := refuseContradictions(ctx, tx.Reader, number); err != nil {
+			return err
+		}
+		log, err := tx.Log(ctx)
+		if err == nil {
+			made = log[number-1]
+		}
+		return err
+	})
+	return made, err
+}

@@ -1,0 +1,53 @@
+package whodid
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/whodid/whodid/internal/exchange"
+	"github.com/whodid/whodid/internal/store"
+)
+
+// ExportDecisions writes the whole log as text that ImportDecisions reads.
+func (db *DB) ExportDecisions(ctx context.Context, w io.Writer) error {
+	decisions, err := db.store.AllDecisions(ctx)
+	if err != nil {
+		return err
+	}
+	return exchange.WriteDecisions(w, decisions)
+}
+
+// ImportDecisions appends the entries of another database's log that this one lacks, and returns
+// how many those were. If one contradicts a standing decision, none is added.
+func (db *DB) ImportDecisions(ctx context.Context, r io.Reader) (added int, err error) {
+	decisions, err := exchange.ReadDecisions(r)
+	if err != nil {
+		return 0, invalid(err)
+	}
+	err = db.update(ctx, func(tx *store.Tx) error {
+		here, summaries := map[int64]int64{}, map[int64]string{} // by the file's numbers
+		var first int64
+		for _, d := range decisions {
+			if summaries[d.Number] = d.Summary; d.Undoes != 0 {
+				undo := undoing(here[d.Undoes], summaries[d.Undoes])
+				d.Undoes, d.Summary = undo.Undoes, undo.Summary
+			}
+			number, isNew, err := tx.AddDecision(ctx, d)
+			if err != nil {
+				return err
+			}
+			if here[d.Number] = number; isNew {
+				first, added = cmp.Or(first, number), added+1
+			}
+		}
+		if added == 0 {
+			return nil
+		}
+		return refuseContradictions(ctx, tx.Reader, first)
+	})
+	if err != nil {
+		return 0, err
+	}
+	return added, nil
+}

@@ -1,0 +1,80 @@
+package git
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Cache keeps bare clones, with branches and tags only.
+type Cache struct {
+	Dir string
+	Env []string // added to git's environment; the place for a credential
+	// WithFiles clones file contents too. Otherwise, where the server allows it, git fetches each
+	// file when it is read.
+	WithFiles bool
+}
+
+// Fetch brings the clone of a URL up to date. It is the caller's alone until it calls release.
+func (c Cache) Fetch(ctx context.Context, location string) (repo Repository, release func(), err error) {
+	dir, err := filepath.Abs(filepath.Join(c.Dir, fmt.Sprintf("%.16x.git", sha256.Sum256([]byte(location)))))
+	if err != nil {
+		return Repository{}, nil, err
+	}
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return Repository{}, nil, err
+	}
+	lock := flock.New(dir + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return Repository{}, nil, err
+	}
+	release = func() { _ = lock.Unlock() }
+	repo = Repository{Dir: dir, Env: c.Env}
+	if _, err = os.Stat(dir); err == nil {
+		err = repo.fetch(ctx)
+	} else {
+		err = c.clone(ctx, location, dir)
+	}
+	if err != nil {
+		release()
+		return Repository{}, nil, err
+	}
+	return repo, release, nil
+}
+
+// clone gives the directory its name only when it is whole.
+func (c Cache) clone(ctx context.Context, location, dir string) error {
+	partial := dir + ".part"
+	if err := os.RemoveAll(partial); err != nil {
+		return err
+	}
+	filter := "--filter=blob:none"
+	if c.WithFiles {
+		filter = "--no-filter"
+	}
+	_, err := Repository{Env: c.Env}.Output(ctx, nil, "-c", "clone.defaultRemoteName=origin", "clone", "--quiet", "--bare", filter, "--", location, partial)
+	if err != nil {
+		return err
+	}
+	return os.Rename(partial, dir)
+}
+
+func (r Repository) fetch(ctx context.Context) error {
+	_, err := r.Output(ctx, nil, "fetch", "--quiet", "--prune", "--update-shallow", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+	if err != nil {
+		return err
+	}
+	// The mailmap is read at HEAD, so follow a change of the default branch.
+	heads, err := r.Output(ctx, nil, "ls-remote", "--symref", "origin", "HEAD")
+	if branch, ok := strings.CutPrefix(heads, "ref: refs/heads/"); ok && err == nil {
+		branch, _, _ = strings.Cut(branch, "\t")
+		_, err = r.Output(ctx, nil, "symbolic-ref", "HEAD", "refs/heads/"+branch)
+	}
+	return err
+}

@@ -1,0 +1,158 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/whodid/whodid/internal/record"
+)
+
+// logFormat has one field a line, and the message last. No field but the message can hold a line
+// break, and none a NUL.
+const logFormat = "%H%n%P%n%an%n%ae%n%ad%n%cn%n%ce%n%ct%n%B"
+
+// commit is one record of the log. Its strings share one allocation.
+type commit struct {
+	hash, parents         string
+	author, committer     record.AccountKey
+	authored, committedAt string
+	message               string
+}
+
+// log visits the commits that tips reach and known do not, newest first.
+func (r Repository) log(ctx context.Context, tips, known []string, visit func(*commit) error) error {
+	if len(tips) == 0 { // given nothing, git would read HEAD
+		return nil
+	}
+	signatures := signatures{}
+	return r.Stream(ctx, lines(revisions(tips, known)), func(output io.Reader) error {
+		buffered := bufio.NewReaderSize(output, 1<<16)
+		for {
+			text, err := buffered.ReadString(0)
+			if errors.Is(err, io.EOF) { // git's status tells whether that was all
+				return nil
+			} else if err != nil {
+				return err
+			}
+			c, ok := signatures.parse(text[:len(text)-1])
+			if !ok {
+				return fmt.Errorf("git log printed an unexpected record: %.80q", text)
+			}
+			if err := visit(&c); err != nil {
+				return err
+			}
+		}
+	}, "log", "--stdin", "-z", "--no-show-signature", "--no-mailmap", "--no-notes", "--encoding=UTF-8", "--date=raw", "--format=tformat:"+logFormat, "--")
+}
+
+// signatures holds one key for each name and address, so that keys keep no commit in memory.
+type signatures map[[2]string]record.AccountKey
+
+func (s signatures) key(name, email string) record.AccountKey {
+	key, known := s[[2]string{name, email}]
+	if !known {
+		key = record.Signature(name, email)
+		name, email = key.NameAndEmail()
+		s[[2]string{name, email}] = key
+	}
+	return key
+}
+
+func (s signatures) parse(text string) (c commit, ok bool) {
+	var fields [8]string
+	for i := range fields {
+		if fields[i], text, ok = strings.Cut(text, "\n"); !ok {
+			return c, false
+		}
+	}
+	return commit{
+		hash: fields[0], parents: fields[1], message: text,
+		author: s.key(fields[2], fields[3]), authored: fields[4],
+		committer: s.key(fields[5], fields[6]), committedAt: fields[7],
+	}, true
+}
+
+// parseDate reads "SECONDS [+-HHMM]". A date that git cannot read is printed as nothing.
+func parseDate(raw string) (time.Time, record.Zone) {
+	digits, offset, _ := strings.Cut(raw, " ")
+	seconds, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return time.Time{}, record.Zone{}
+	}
+	var zone record.Zone
+	if hhmm, err := strconv.Atoi(offset); err == nil && -1400 <= hhmm && hhmm <= 1400 {
+		zone = record.Zone{Minutes: int16(hhmm/100*60 + hhmm%100), Known: true}
+	}
+	return time.Unix(seconds, 0), zone
+}
+
+// Batches start small, so that storing begins at once, and grow, since each costs a disk sync.
+const (
+	firstBatch   = 1 << 10
+	largestBatch = 1 << 15
+	batchBytes   = 12 << 20
+)
+
+// readCommits emits all but the last batch, which it returns with the evidence of all of them.
+func (r Repository) readCommits(ctx context.Context, tips, known []string, emit record.Emit) (record.Batch, error) {
+	var batch record.Batch
+	var evidence []record.Evidence
+	history, trailers := newGraph(), signatures{}
+	size, bytes := firstBatch, 0
+	err := r.log(ctx, tips, known, func(c *commit) error {
+		if batch.Activities == nil {
+			batch.Activities = make([]record.Activity, 0, size)
+		}
+		activity := c.activity(trailers)
+		batch.Activities = append(batch.Activities, activity)
+		if signer, ok := signedOffByAnother(c.author, activity.Roles); ok {
+			evidence = append(evidence, record.Evidence{Type: record.SignOff, Ref: strings.Clone(c.hash), Account: c.author, Other: signer})
+		}
+		history.add(c, true)
+		if bytes += len(c.message); len(batch.Activities) < size && bytes < batchBytes {
+			return nil
+		}
+		full := batch
+		batch, size, bytes = record.Batch{}, min(size*4, largestBatch), 0
+		return emit(full)
+	})
+	if err == nil && len(known) > 0 {
+		err = history.extend(ctx, r)
+	}
+	if err != nil {
+		return record.Batch{}, err
+	}
+	batch.Evidence = append(evidence, history.pullLogins()...)
+	return batch, nil
+}
+
+func (c *commit) activity(trailers signatures) record.Activity {
+	authored, zone := parseDate(c.authored)
+	committed, _ := parseDate(c.committedAt)
+	var found [8]record.Role
+	roles := append(found[:0],
+		record.Role{Name: record.Author, Account: c.author, Zone: zone},
+		record.Role{Name: record.Committer, Account: c.committer, At: committed})
+	roles = slices.Clone(appendTrailers(roles, c.message, trailers))
+	return record.Activity{Kind: record.Commit, Ref: c.hash, At: authored, UpdatedAt: committed, Body: c.message, Roles: roles}
+}
+
+// signedOffByAnother returns the first signer of a commit that its author did not sign off.
+func signedOffByAnother(author record.AccountKey, roles []record.Role) (first record.AccountKey, ok bool) {
+	for _, role := range roles {
+		if role.Name == record.Signer && role.Account == author {
+			return first, false
+		}
+		if role.Name == record.Signer && first.IsZero() {
+			first = role.Account
+		}
+	}
+	return first, !first.IsZero()
+}

@@ -1,0 +1,103 @@
+package whodid
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/whodid/whodid/internal/record"
+)
+
+// People lists people, those who wrote the most first.
+func (db *DB) People(ctx context.Context, query PeopleQuery) iter.Seq2[Person, error] {
+	if err := db.checkProject(ctx, query.Project); err != nil {
+		return failed[Person](err)
+	}
+	return db.store.People(ctx, query)
+}
+
+// Accounts lists accounts by id: all, or those of a WHO.
+func (db *DB) Accounts(ctx context.Context, who string, query AccountQuery) iter.Seq2[Account, error] {
+	err := db.narrow(ctx, who, query.Project, &query.IDs)
+	if err == nil && query.Kind != "" {
+		err = oneOf("kind", query.Kind, record.Kinds)
+	}
+	if err != nil {
+		return failed[Account](err)
+	}
+	return db.store.Accounts(ctx, query)
+}
+
+// Activity lists roles, the newest first: everybody's, or those of a WHO.
+func (db *DB) Activity(ctx context.Context, who string, query ActivityQuery) iter.Seq2[Activity, error] {
+	err := db.narrow(ctx, who, query.Project, &query.Accounts)
+	if err == nil && query.Role != "" {
+		err = oneOf("role", query.Role, record.RoleNames)
+	}
+	if err != nil {
+		return failed[Activity](err)
+	}
+	return db.store.Activity(ctx, query)
+}
+
+// Census counts the sources, accounts, people and suggestions.
+func (db *DB) Census(ctx context.Context) (Census, error) { return db.store.Census(ctx) }
+
+// SQL runs one statement, and refuses it if it would write.
+func (db *DB) SQL(ctx context.Context, query string, out ResultWriter) error {
+	return db.store.ReadOnly(ctx, query, out)
+}
+
+// narrow checks a listing's project, and sets ids to the accounts of a WHO, if one is given.
+func (db *DB) narrow(ctx context.Context, who, project string, ids *[]string) error {
+	if err := db.checkProject(ctx, project); err != nil || who == "" {
+		return err
+	}
+	found, err := find(ctx, db.store.Reader, who)
+	if err != nil {
+		return err
+	}
+	accounts, err := found.listed(ctx, db.store.Reader)
+	*ids = accountIDs(accounts)
+	return err
+}
+
+// checkProject keeps a mistyped project from looking like an idle one.
+func (db *DB) checkProject(ctx context.Context, project string) error {
+	if project == "" {
+		return nil
+	}
+	sources, err := db.store.Sources(ctx)
+	if err == nil && !slices.ContainsFunc(sources, func(s Source) bool { return s.Project == project }) {
+		return notFound(fmt.Errorf("no source belongs to the project %q", project))
+	}
+	return err
+}
+
+func oneOf[T ~string](what string, value T, allowed []T) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	names := make([]string, len(allowed))
+	for i, name := range allowed {
+		names[i] = string(name)
+	}
+	return invalid(fmt.Errorf("unknown %s %q; it is one of %s", what, value, strings.Join(names, ", ")))
+}
+
+func failed[T any](err error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var zero T
+		yield(zero, err)
+	}
+}
+
+func accountIDs(accounts []Account) []string {
+	ids := make([]string, len(accounts))
+	for i, a := range accounts {
+		ids[i] = a.ID
+	}
+	return ids
+}

@@ -1,0 +1,31 @@
+package whodid
+
+import (
+	"context"
+	"io"
+
+	"github.com/whodid/whodid/internal/automation"
+	"github.com/whodid/whodid/internal/store"
+)
+
+// ImportRules replaces the automation rules that were added to the built-in ones. They are kept in
+// the database, so that everyone who shares it gets the same people.
+func (db *DB) ImportRules(ctx context.Context, r io.Reader) error {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return err
+	}
+	if _, err := automation.Load(string(text)); err != nil {
+		return invalid(err)
+	}
+	return db.update(ctx, func(tx *store.Tx) error { return tx.SetUserRules(ctx, string(text)) })
+}
+
+// ExportRules writes the automation rules that were imported.
+func (db *DB) ExportRules(ctx context.Context, w io.Writer) error {
+	rules, err := db.store.UserRules(ctx)
+	if err == nil {
+		_, err = io.WriteString(w, rules)
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+package whodid
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/store"
+)
+
+// match is the accounts that a WHO names directly. A WHO is an address, an @login, a name, or the
+// id of a person or an account.
+type match struct {
+	who      string
+	accounts []Account
+	address  string // folded, if the WHO is an address that they carry
+	single   bool   // the WHO is an account's id
+}
+
+func find(ctx context.Context, r store.Reader, who string) (match, error) {
+	m := match{who: who}
+	who = strings.TrimSpace(who)
+	if who == "" {
+		return m, invalid(errors.New("give an address, an @login, a name or an id"))
+	}
+	queries, err := readings(ctx, r, who)
+	if err != nil {
+		return m, err
+	}
+	for _, query := range queries {
+		if m.accounts, err = store.All(r.Accounts(ctx, query)); err != nil {
+			return m, err
+		}
+		if len(m.accounts) > 0 {
+			if m.single = query.IDs != nil; strings.Contains(who, "@") && query.Addresses != nil {
+				m.address = query.Addresses[0]
+			}
+			return m, nil
+		}
+	}
+	return m, notFound(fmt.Errorf("nobody matches %q", who))
+}
+
+// readings lists what a WHO could be, the likeliest first.
+func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, error) {
+	if id, err := uuid.Parse(who); err == nil {
+		// An id keeps working when a rewritten history has taken its account away.
+		past, err := r.PastAddresses(ctx, id.String())
+		return []AccountQuery{{UUIDs: []string{id.String()}}, {Addresses: append([]string{}, past...)}, {Name: who}}, err
+	}
+	if login, ok := strings.CutPrefix(who, "@"); ok && login != "" {
+		return []AccountQuery{{Logins: []string{record.LowerASCII(login)}}, {Former: login}, {Name: who}}, nil
+	}
+	if strings.Contains(who, "@") {
+		address := who
+		if open := strings.LastIndex(who, "<"); open >= 0 { // as git prints it
+			address = strings.TrimSuffix(who[open+1:], ">")
+		}
+		addresses := []string{record.FoldAddress(address)}
+		return []AccountQuery{{IDs: []string{who}}, {Addresses: addresses}, {Former: address}, {Name: who}}, nil
+	}
+	queries := []AccountQuery{{IDs: []string{who}}, {Logins: []string{record.LowerASCII(who)}}, {Addresses: []string{record.FoldAddress(who)}}, {Former: who}}
+	if record.FoldName(who) != "" {
+		queries = slices.Insert(queries, 1, AccountQuery{Name: who})
+	}
+	return queries, nil
+}
+
+// one fails if the accounts are not all one person's. Accounts of one other kind count as one.
+func (m match) one() error {
+	var candidates []Account
+	seen := map[string]bool{}
+	for _, a := range m.accounts {
+		owner := cmp.Or(a.Person, a.ID)
+		if a.Kind != Human {
+			owner = string(a.Kind)
+		}
+		if !seen[owner] {
+			seen[owner], candidates = true, append(candidates, a)
+		}
+	}
+	if len(candidates) > 1 {
+		return &AmbiguousError{Who: m.who, Candidates: candidates}
+	}
+	return nil
+}
+
+// person returns all accounts of the one person matched, or the matches if they have no person.
+func (m match) person(ctx context.Context, r store.Reader) ([]Account, error) {
+	if err := m.one(); err != nil || m.accounts[0].Person == "" {
+		return m.accounts, err
+	}
+	return store.All(r.Accounts(ctx, AccountQuery{People: []string{m.accounts[0].Person}}))
+}
+
+// listed is like person, but an account's id means that account alone.
+func (m match) listed(ctx context.Context, r store.Reader) ([]Account, error) {
+	if m.single {
+		return m.accounts, nil
+	}
+	return m.person(ctx, r)
+}
+
+// side is the accounts that one WHO of a decision means.
+type side struct {
+	match
+	meant []Account
+}
+
+// findSide reads a WHO of a decision, where an address means the accounts that carry it.
+func findSide(ctx context.Context, r store.Reader, who string) (side, error) {
+	m, err := find(ctx, r, who)
+	if err != nil || m.address != "" {
+		return side{m, m.accounts}, err
+	}
+	meant, err := m.listed(ctx, r)
+	return side{m, meant}, err
+}
+
+func (s side) has(a Account) bool {
+	return slices.ContainsFunc(s.meant, func(own Account) bool { return own.ID == a.ID })
+}
+
+func (s side) targets() []record.Target {
+	if s.address != "" {
+		return []record.Target{{Address: s.address}}
+	}
+	targets := make([]record.Target, len(s.meant))
+	for i, a := range s.meant {
+		targets[i] = record.Target{Account: uuid.MustParse(a.UUID), Label: a.Label()}
+	}
+	return targets
+}
+
+func (s side) String() string {
+	if s.address != "" {
+		return record.Text(s.address)
+	}
+	shown := slices.MaxFunc(s.meant, func(a, b Account) int { return cmp.Compare(a.Activities, b.Activities) })
+	if len(s.meant) > 1 {
+		return fmt.Sprintf("%s (%d accounts)", shown.Label(), len(s.meant))
+	}
+	return shown.Label()
+}
