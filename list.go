@@ -10,9 +10,17 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-// People lists people, those who wrote the most first.
-func (db *DB) People(ctx context.Context, query PeopleQuery) iter.Seq2[Person, error] {
-	if err := db.checkProject(ctx, query.Project); err != nil {
+// People lists people, those who wrote the most first: all, or each one that a WHO could mean.
+func (db *DB) People(ctx context.Context, who string, query PeopleQuery) iter.Seq2[Person, error] {
+	err := db.checkProject(ctx, query.Project)
+	if err == nil && who != "" {
+		var found match
+		found, err = find(ctx, db.store.Reader, who)
+		for _, a := range found.accounts {
+			query.IDs = append(query.IDs, a.Person)
+		}
+	}
+	if err != nil {
 		return failed[Person](err)
 	}
 	return db.store.People(ctx, query)

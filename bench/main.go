@@ -1,0 +1,55 @@
+// Command bench measures whodid against its speed, memory and accuracy targets.
+//
+//	go run ./bench NAME [ARG...]
+//
+// It exits 1 if a target is missed. Without a name it lists the measurements.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+)
+
+// measurement is one subcommand.
+type measurement struct {
+	name, about string
+	run         func(ctx context.Context, b *bench, args []string) error
+}
+
+var measurements = []measurement{
+	{"git", "collect histories against git log: [REPO...]", measureGit},
+}
+
+func main() {
+	for _, m := range measurements {
+		if len(os.Args) > 1 && os.Args[1] == m.name {
+			if err := run(m, os.Args[2:]); err != nil {
+				fmt.Fprintln(os.Stderr, "bench:", err)
+				os.Exit(1)
+			}
+			return
+		}
+	}
+	fmt.Fprintln(os.Stderr, "usage: go run ./bench NAME [ARG...]")
+	for _, m := range measurements {
+		fmt.Fprintf(os.Stderr, "  %-12s%s\n", m.name, m.about)
+	}
+	os.Exit(2)
+}
+
+func run(m measurement, args []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	scratch, err := os.MkdirTemp("", "whodid-bench")
+	if err != nil {
+		return err
+	}
+	b := &bench{scratch: scratch}
+	if err = m.run(ctx, b, args); err == nil && b.missed > 0 {
+		err = fmt.Errorf("targets missed: %d", b.missed)
+	}
+	return errors.Join(err, b.close())
+}

@@ -1,0 +1,151 @@
+// Package cli is the command line. It parses arguments, calls the root package and prints.
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/whodid/whodid"
+)
+
+// app is what all commands share.
+type app struct {
+	location string // of the database
+	in       *os.File
+	out      *bufio.Writer
+	messages *os.File
+	started  bool // the arguments were accepted, so an error is not one of usage
+}
+
+// Main runs the command in os.Args and returns its exit status: 0, 1 for failure, 2 for wrong usage.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal ends the program at once
+
+	var stdout io.Writer = os.Stdout
+	if isTerminal(os.Stdout) {
+		stdout = terminalWriter(os.Stdout)
+	}
+	a := &app{in: os.Stdin, out: bufio.NewWriterSize(stdout, 1<<16), messages: os.Stderr}
+	failed, err := a.root().ExecuteContextC(ctx)
+	if err = errors.Join(err, a.out.Flush()); err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted; what was stored is kept")
+	}
+	fmt.Fprintln(a.messages, "whodid:", printableLines(err.Error()))
+	if _, wrong := errors.AsType[usageError](err); wrong || !a.started {
+		fmt.Fprintf(a.messages, "Run '%s --help' for usage.\n", failed.CommandPath())
+		return 2
+	}
+	return 1
+}
+
+// usageError is a wrong argument that only shows once a command runs.
+type usageError struct{ error }
+
+// asUsage makes the library's refusal of an argument an error of usage.
+func asUsage(err error) error {
+	if errors.Is(err, whodid.ErrInvalid) {
+		return usageError{err}
+	}
+	return err
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "whodid",
+		Short: "Who did this, and how do we know?",
+		Long: `whodid collects activity, works out which accounts are one person, and shows the evidence for every link.
+
+Begin with: whodid collect PATH-OR-URL
+
+WHO is an address, an @login, a name, or the id of a person or an account.`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.out)
+	root.PersistentFlags().StringVar(&a.location, "db", "", "a SQLite `file` or postgres:// URL (default $WHODID_DB, else whodid.db)")
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Collect:", []*cobra.Command{
+			a.collectCommand(),
+			a.sourcesCommand(),
+		}},
+		{"Ask:", []*cobra.Command{
+			a.peopleCommand(),
+			a.accountsCommand(),
+			a.activityCommand(),
+			a.whyCommand(),
+			a.sqlCommand(),
+		}},
+		{"Decide:", append([]*cobra.Command{a.reviewCommand()}, a.decisionCommands()...)},
+		{"Exchange and maintain:", []*cobra.Command{
+			a.importCommand(),
+			a.exportCommand(),
+			a.checkCommand(),
+		}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}
+
+// action is the work of a command.
+type action func(ctx context.Context, db *whodid.DB, args []string) error
+
+// withDB runs an action on the database, which must exist.
+func (a *app) withDB(work action) func(*cobra.Command, []string) error {
+	return a.open(whodid.Options{MustExist: true}, work)
+}
+
+// withNewDB runs an action on the database, which it creates if need be.
+func (a *app) withNewDB(work action) func(*cobra.Command, []string) error {
+	return a.open(whodid.Options{}, work)
+}
+
+func (a *app) open(options whodid.Options, work action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		a.started, options.CacheDir = true, os.Getenv("WHODID_CACHE")
+		db, err := whodid.Open(cmd.Context(), cmp.Or(a.location, os.Getenv("WHODID_DB"), "whodid.db"), options)
+		if options.MustExist && errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; begin with `whodid collect PATH-OR-URL`, or name one with --db", err)
+		} else if err != nil {
+			return err
+		}
+		return errors.Join(work(cmd.Context(), db, args), db.Close())
+	}
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func optional(args []string) string { return cmp.Or(args...) }
