@@ -14,7 +14,7 @@ import (
 // refuseContradictions fails if a standing decision from the number first on cannot hold together
 // with the earlier ones.
 func refuseContradictions(ctx context.Context, r store.Reader, first int64) error {
-	decisions, err := r.StandingDecisions(ctx, record.Merge, record.Split, record.Mark)
+	decisions, err := r.Constraints(ctx)
 	if err != nil || len(decisions) == 0 || decisions[len(decisions)-1].Number < first {
 		return err
 	}
@@ -125,7 +125,8 @@ func (said statements) contradictions() [][]*record.Decision {
 			}
 		}
 		for _, accounts := range [][]string{s.left, s.right} {
-			if s.action == record.Merge && len(accounts) > 0 && !slices.ContainsFunc(accounts, mayBeHuman) {
+			// A mapping's merge names its user in value, and lies idle while the account is automation.
+			if s.action == record.Merge && s.value == "" && len(accounts) > 0 && !slices.ContainsFunc(accounts, mayBeHuman) {
 				found = append(found, []*record.Decision{s.decision, marks[accounts[0]].decision})
 			}
 		}

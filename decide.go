@@ -134,30 +134,34 @@ func undoing(number int64, summary string) record.Decision {
 // Log lists the decisions, oldest first.
 func (db *DB) Log(ctx context.Context) ([]Decision, error) { return db.store.Log(ctx) }
 
-// decide appends the decision that draft returns, unless it contradicts a standing one, and
-// derives people again.
+// decide appends the decision that draft returns, and derives people again.
 func (db *DB) decide(ctx context.Context, by Curator, draft func(*store.Tx) (record.Decision, error)) (made Decision, err error) {
-	if strings.TrimSpace(by.Name) == "" {
-		return made, invalid(errors.New("a decision needs the name of whoever makes it"))
-	}
 	err = db.update(ctx, func(tx *store.Tx) error {
 		decision, err := draft(tx)
-		if err != nil {
-			return err
-		}
-		decision.By, decision.Reason, decision.At = by.Name, by.Reason, time.Now()
-		number, _, err := tx.AddDecision(ctx, decision)
-		if err != nil {
-			return err
-		}
-		if err := refuseContradictions(ctx, tx.Reader, number); err != nil {
-			return err
-		}
-		log, err := tx.Log(ctx)
 		if err == nil {
-			made = log[number-1]
+			made, err = appendDecision(ctx, tx, by, decision)
 		}
 		return err
 	})
 	return made, err
+}
+
+// appendDecision adds a decision to the log, unless it contradicts a standing one.
+func appendDecision(ctx context.Context, tx *store.Tx, by Curator, decision record.Decision) (Decision, error) {
+	if strings.TrimSpace(by.Name) == "" {
+		return Decision{}, invalid(errors.New("a decision needs the name of whoever makes it"))
+	}
+	decision.By, decision.Reason, decision.At = by.Name, by.Reason, time.Now()
+	number, _, err := tx.AddDecision(ctx, decision)
+	if err != nil {
+		return Decision{}, err
+	}
+	if err := refuseContradictions(ctx, tx.Reader, number); err != nil {
+		return Decision{}, err
+	}
+	log, err := tx.Log(ctx)
+	if err != nil {
+		return Decision{}, err
+	}
+	return log[number-1], nil
 }

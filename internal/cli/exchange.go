@@ -60,7 +60,7 @@ func (a *app) exportFormat(name, short string, write func(*whodid.DB, context.Co
 }
 
 func (a *app) importCommand() *cobra.Command {
-	return formatGroup("import FORMAT FILE", "Read a file; - is standard input",
+	return formatGroup("import FORMAT FILE", "Read a file; - is standard input", append(a.otherToolImports(),
 		a.importFormat("decisions", "Add the decisions of another database", func(ctx context.Context, db *whodid.DB, r io.Reader) error {
 			added, err := db.ImportDecisions(ctx, r)
 			if err == nil {
@@ -78,12 +78,12 @@ func (a *app) importCommand() *cobra.Command {
 			}
 			return err
 		}),
-	)
+	)...)
 }
 
 func (a *app) exportCommand() *cobra.Command {
-	return formatGroup("export FORMAT", "Write a file to standard output",
+	return formatGroup("export FORMAT", "Write a file to standard output", append(a.otherToolExports(),
 		a.exportFormat("decisions", "The log of decisions, as JSON Lines", (*whodid.DB).ExportDecisions),
 		a.exportFormat("rules", "Your additions to the automation rules", (*whodid.DB).ExportRules),
-	)
+	)...)
 }

@@ -131,7 +131,7 @@ func checkStep(step *record.Step) error {
 		record.SetTeam:    step.Team != nil && step.Team.ID != "",
 		record.RetireTeam: step.Value != "",
 		record.AddAccount: step.Mapped != nil && step.Mapped.ID != "",
-		record.Assign:     len(step.Left) > 0,
+		record.Assign:     len(step.Left) == 1 && step.Left[0].Address == "",
 	}[step.Action]
 	if !known {
 		return fmt.Errorf("unknown action %q", step.Action)

@@ -16,6 +16,13 @@ const longestMailmapLine = 1022
 // Ident is a name and an address as git shows them.
 type Ident struct{ Name, Email string }
 
+func (i Ident) String() string { return strings.TrimSpace(i.Name + " <" + i.Email + ">") }
+
+// Writable reports whether a mailmap can give the ident to a signature.
+func (i Ident) Writable() bool {
+	return i.Email != "" && !strings.ContainsAny(i.Name+i.Email, "<>\n\x00")
+}
+
 // Rewrite says how git should show a signature.
 type Rewrite struct {
 	Seen, Shown Ident
@@ -120,7 +127,7 @@ func changing(group []Rewrite) []Rewrite {
 // mailmapLine reports false if no one line can say it.
 func mailmapLine(group []Rewrite, seenName string, atAddress []Rewrite) (line string, ok bool) {
 	shown, seen := group[0].Shown, group[0].Seen.Email
-	line = strings.TrimSpace(shown.Name + " <" + shown.Email + ">")
+	line = shown.String()
 	if seenName != "" {
 		line += " " + seenName + " <" + seen + ">"
 	} else if slices.ContainsFunc(atAddress, func(r Rewrite) bool { return r.Seen.Email != shown.Email }) {
@@ -129,6 +136,6 @@ func mailmapLine(group []Rewrite, seenName string, atAddress []Rewrite) (line st
 	if strings.HasPrefix(line, "#") {
 		line = " " + line // only the first column starts a comment
 	}
-	return line, oneShown(group) && shown.Email != "" && len(line) <= longestMailmapLine &&
-		!strings.ContainsAny(shown.Name+shown.Email+seenName+seen, "<>\n\x00")
+	return line, oneShown(group) && shown.Writable() && len(line) <= longestMailmapLine &&
+		!strings.ContainsAny(seenName+seen, "<>\n\x00")
 }

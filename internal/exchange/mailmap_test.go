@@ -15,8 +15,6 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-func (i Ident) String() string { return strings.TrimSpace(i.Name + " <" + i.Email + ">") }
-
 func drawRewrites(t *rapid.T) []Rewrite {
 	people := []Ident{{"Ana Ruiz", "ana@kiln.example"}, {"#1 Bo", "Bo@kiln.example"}}
 	return rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) Rewrite {

@@ -75,6 +75,12 @@ func decoded(r io.Reader) *bufio.Reader {
 	return bufio.NewReaderSize(transform.NewReader(r, textunicode.BOMOverride(transform.Nop)), headBytes)
 }
 
+// ReadText reads a whole text file.
+func ReadText(r io.Reader) (string, error) {
+	text, err := io.ReadAll(decoded(r))
+	return string(text), err
+}
+
 // NewTable reads up to the first line that has all the required columns.
 func NewTable(r io.Reader, columns []Column) (*Table, error) {
 	return newTable(decoded(r), columns)

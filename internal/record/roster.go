@@ -42,6 +42,23 @@ func (u *RosterUser) Equal(other *RosterUser) bool {
 		slices.EqualFunc(ours[:], theirs[:], func(a, b *[]string) bool { return slices.Equal(*a, *b) })
 }
 
+// Ties gives the user's further addresses and logins as evidence about their account.
+func (u *RosterUser) Ties(account Index) (ties []Tie) {
+	add := func(evidence EvidenceType, value string, system System) {
+		ties = append(ties, Tie{Type: evidence, Account: account, Other: Nobody, Value: value, Detail: string(system), Count: 1, Ref: "user " + u.ID})
+	}
+	for _, address := range u.Emails {
+		add(RosterAddress, FoldAddress(address), "")
+	}
+	systems := [...]System{GitHub, GitLab, Azure, Jira}
+	for i, logins := range [...][]string{u.GitHub, u.GitLab, u.Azure, u.Jira} {
+		for _, login := range logins {
+			add(RosterLogin, login, systems[i])
+		}
+	}
+	return ties
+}
+
 // Team is a row of teams.csv.
 type Team struct {
 	ID           string `json:"id"`

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/roster"
 )
 
 // loadedFacts is the resolver's input, with the private ids behind its indexes.
@@ -17,6 +18,7 @@ type loadedFacts struct {
 	ids     []int64         // by account index
 	indexes []record.Index  // by private id; Nobody for an account that is left out
 	sources map[int64]int32 // by private id; a disabled source is left out
+	roster  *roster.Roster
 }
 
 func (l *loadedFacts) index(id int64) record.Index {
@@ -37,15 +39,13 @@ func (l *loadedFacts) id(index record.Index) int64 {
 func (tx *Tx) loadFacts(ctx context.Context) (*loadedFacts, error) {
 	l := &loadedFacts{sources: map[int64]int32{}}
 	for _, load := range []func(context.Context, *Tx) error{
-		l.loadSources, l.loadAccounts, l.loadSightings, l.loadTies, l.loadResolutions,
+		l.loadRoster, l.loadSources, l.loadAccounts, l.loadSightings, l.loadTies, l.loadRosterTies, l.loadResolutions,
 	} {
 		if err := load(ctx, tx); err != nil {
 			return nil, err
 		}
 	}
-	var err error
-	l.Decisions, err = tx.StandingDecisions(ctx, record.Merge, record.Split, record.Mark, record.Exclude)
-	return l, err
+	return l, nil
 }
 
 func (l *loadedFacts) loadSources(ctx context.Context, tx *Tx) error {

@@ -15,6 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+
+	"github.com/whodid/whodid/internal/store/resolutions"
 )
 
 type postgres struct{}
@@ -37,7 +39,7 @@ func (postgres) argument(value param) (param, error) { return value, nil }
 
 // lock keys the lock on one of our tables, so that two schemas in one database do not share it.
 func (postgres) lock(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock('state'::regclass::oid::bigint)")
+	_, err := tx.ExecContext(ctx, resolutions.LockPostgres)
 	return err
 }
 

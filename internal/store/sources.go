@@ -136,7 +136,10 @@ func (tx *Tx) SetConnection(ctx context.Context, system record.System, host, con
 	prefix := record.AccountKey{System: system, Host: host}.PublicID
 	_, err = tx.exec(ctx, "UPDATE account SET public_id = $3 || substr(public_id, length($4) + 1) WHERE system = $1 AND host = $2",
 		string(system), host, prefix(connection), prefix(old))
-	return err
+	if err != nil {
+		return err
+	}
+	return tx.touch(ctx) // imported ids may now mean this host
 }
 
 // revise notes that a source's facts have changed, for what is derived from them.

@@ -21,6 +21,11 @@ func (ids accountIDs) claim(key record.AccountKey) bool {
 // ensure looks up distinct keys, and creates the accounts that are missing, along with the forge
 // accounts that their noreply addresses name.
 func (ids accountIDs) ensure(ctx context.Context, tx *Tx, keys []record.AccountKey) error {
+	return ids.ensureKept(ctx, tx, keys, nil)
+}
+
+// ensureKept is ensure, and creates those that have a profile as kept, with its name and address.
+func (ids accountIDs) ensureKept(ctx context.Context, tx *Tx, keys []record.AccountKey, profiles map[record.AccountKey]profile) error {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -51,7 +56,7 @@ func (ids accountIDs) ensure(ctx context.Context, tx *Tx, keys []record.AccountK
 			missing = append(missing, newAccount{key, uuids[i]})
 		}
 	}
-	return ids.insert(ctx, tx, missing)
+	return ids.insert(ctx, tx, missing, profiles)
 }
 
 type newAccount struct {
@@ -59,7 +64,7 @@ type newAccount struct {
 	uuid string
 }
 
-func (ids accountIDs) insert(ctx context.Context, tx *Tx, accounts []newAccount) error {
+func (ids accountIDs) insert(ctx context.Context, tx *Tx, accounts []newAccount, profiles map[record.AccountKey]profile) error {
 	connections := map[record.AccountKey]string{}
 	hostOf := func(a *newAccount) record.AccountKey { return record.AccountKey{System: a.System, Host: a.Host} }
 	for i := range accounts {
@@ -71,9 +76,10 @@ func (ids accountIDs) insert(ctx context.Context, tx *Tx, accounts []newAccount)
 			}
 		}
 	}
-	return tx.insert(ctx, "account", "id, uuid, public_id, system, host, key, name, email, folded_name, address, noreply_id",
+	return tx.insert(ctx, "account", "id, uuid, public_id, system, host, key, name, email, folded_name, address, noreply_id, kept",
 		rowsOf(accounts, func(r *row, a *newAccount) {
-			key, name, email := escape(a.Key), "", ""
+			imported, kept := profiles[a.AccountKey]
+			key, name, email := escape(a.Key), imported.name, imported.email
 			if a.IsSignature() {
 				if name, email = a.NameAndEmail(); record.Text(name) == name && record.Text(email) == email {
 					key = ""
@@ -81,7 +87,7 @@ func (ids accountIDs) insert(ctx context.Context, tx *Tx, accounts []newAccount)
 			}
 			r.int(ids[a.AccountKey]).text(a.uuid).text(a.PublicID(connections[hostOf(a)])).text(string(a.System)).text(a.Host).
 				text(key).text(name).text(email).text(record.FoldName(name)).text(escape(record.FoldAddress(email))).
-				id(ids[noreplyOwner(a.AccountKey)])
+				id(ids[noreplyOwner(a.AccountKey)]).flag(kept)
 		}))
 }
 

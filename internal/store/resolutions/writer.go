@@ -144,7 +144,7 @@ func (w *writer) write(ctx context.Context, chunk []Row) error {
 		}
 	}
 	if dropped {
-		_, err = w.db.ExecContext(ctx, `CREATE INDEX email_resolution_login ON email_resolution (login)`)
+		_, err = w.db.ExecContext(ctx, `CREATE INDEX email_resolution_by_login ON email_resolution (login)`)
 	}
 	return err
 }
@@ -162,7 +162,7 @@ func (w *writer) dropLoginIndex(ctx context.Context, rows int) (dropped bool, er
 	if _, err := w.db.ExecContext(ctx, `SAVEPOINT login_index`); err != nil {
 		return false, err
 	}
-	drop := `DROP INDEX email_resolution_login`
+	drop := `DROP INDEX email_resolution_by_login`
 	if _, ok := w.engine.(postgres); ok {
 		drop = `LOCK email_resolution NOWAIT; ` + drop
 	}
