@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -15,13 +16,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/forge"
+	"github.com/whodid/whodid/internal/source/remote"
 	"github.com/whodid/whodid/internal/store"
 )
 
 // DefaultProject is the project of a source that was given none.
 const DefaultProject = "default"
 
-// CollectOptions adjusts Collect. Project and NoMailmap are remembered with each source named.
+// CollectOptions adjusts Collect. Project, NoMailmap, Exclude and Connection are remembered with
+// each source named.
 type CollectOptions struct {
 	// Project defaults to the one that the source already has, or else DefaultProject. When
 	// refreshing, it picks the sources instead.
@@ -31,6 +35,12 @@ type CollectOptions struct {
 	NoMailmap bool
 	// Full reads everything again instead of only what is new.
 	Full bool
+	// Exclude holds patterns for the repositories of an organization or group to leave out.
+	Exclude []string
+	// Connection, if positive, stands for the sources' host in account and activity ids.
+	Connection int
+	// Search names the forges, by host, that may be asked about addresses seen elsewhere.
+	Search []string
 	// Progress is told how the work goes, from any goroutine but one call at a time.
 	Progress func(Progress)
 }
@@ -45,16 +55,20 @@ type Progress struct {
 // Run is the result of collecting one source.
 type Run struct {
 	Source     Source
-	Activities int      // how many were read
-	Notes      []string // what stays uncollected, and why
-	Err        error
+	Activities int // how many were read
+	// Repositories is how many an organization or group has, without forks and those excluded.
+	Repositories int
+	// Asked is how many addresses a forge answered for, and Identified how many of them it knew.
+	Asked, Identified int
+	Notes             []string // what stays uncollected, and why
+	Err               error
 }
 
 // Collect collects paths and URLs and remembers them as sources. Given none, it refreshes all
 // enabled sources. One failure does not stop the others; the error then joins those of the runs.
 // People are resolved once, at the end.
 func (db *DB) Collect(ctx context.Context, targets []string, options CollectOptions) ([]Run, error) {
-	c := &collection{db: db, CollectOptions: options}
+	c := newCollection(db, options)
 	if err := c.check(targets); err != nil {
 		return nil, err
 	}
@@ -62,32 +76,62 @@ func (db *DB) Collect(ctx context.Context, targets []string, options CollectOpti
 	if err != nil {
 		return nil, err
 	}
-	for _, source := range sources {
-		if ctx.Err() == nil {
-			c.runs = append(c.runs, c.run(ctx, source))
-		}
+	c.queue, c.named = sources, len(targets) > 0
+	sites, err := c.searchSites(ctx)
+	if err == nil {
+		err = c.rememberAll(ctx)
 	}
+	if err != nil {
+		return nil, err
+	}
+	for next := 0; next < len(c.queue) && ctx.Err() == nil; next++ {
+		c.runs = append(c.runs, c.run(ctx, c.queue[next]))
+	}
+	c.search(ctx, sites)
+	return c.runs, c.finish(ctx)
+}
+
+// finish resolves people, and joins the errors of the runs.
+func (c *collection) finish(ctx context.Context) error {
 	c.report(Progress{})
-	failures := []error{db.Resolve(ctx)}
+	failures := []error{c.db.Resolve(ctx)}
 	for _, run := range c.runs {
 		if run.Err != nil && ctx.Err() == nil {
 			failures = append(failures, fmt.Errorf("%s: %w", run.Source.Location, run.Err))
 		}
 	}
-	return c.runs, errors.Join(failures...)
+	return errors.Join(failures...)
 }
 
 // collection is one call of Collect.
 type collection struct {
 	db *DB
 	CollectOptions
+	started   time.Time
+	named     bool     // it was given targets, and is not a refresh
+	queue     []Source // a group adds its members as it runs
 	runs      []Run
+	services  map[place]forge.Service
+	found     map[place]forge.Found
 	reporting sync.Mutex
+	progress  Progress // the latest
+}
+
+func newCollection(db *DB, options CollectOptions) *collection {
+	return &collection{
+		db: db, CollectOptions: options, started: time.Now(),
+		services: map[place]forge.Service{}, found: map[place]forge.Found{},
+	}
 }
 
 // sourceOptions is what a source remembers for its next refresh.
 type sourceOptions struct {
-	NoMailmap bool `json:"no_mailmap,omitempty"`
+	NoMailmap bool     `json:"no_mailmap,omitempty"`
+	Forge     string   `json:"forge,omitempty"`   // the kind of forge that hosts the repository
+	Exclude   []string `json:"exclude,omitempty"` // of a group
+	// Group is the location of the group that found this repository, and may since have Excluded it.
+	Group    string `json:"group,omitempty"`
+	Excluded bool   `json:"excluded,omitempty"`
 }
 
 func (o sourceOptions) encode() string {
@@ -99,6 +143,12 @@ func (c *collection) check(targets []string) error {
 	c.Project = strings.TrimSpace(c.Project)
 	if len(targets) == 0 && c.NoMailmap {
 		return invalid(errors.New("name the repositories whose mailmap to ignore"))
+	}
+	if c.Connection < 0 || c.Connection > 0 && len(targets) == 0 {
+		return invalid(errors.New("a connection is a positive number, given with the URL of a source"))
+	}
+	if err := checkExclude(c.Exclude, targets); err != nil {
+		return invalid(err)
 	}
 	if c.Kind != "" {
 		return oneOf("kind of source", c.Kind, slices.Sorted(maps.Keys(collectors)))
@@ -129,7 +179,8 @@ func (c *collection) plan(ctx context.Context, targets []string) ([]Source, erro
 func (c *collection) remembered(ctx context.Context) ([]Source, error) {
 	sources, err := c.db.store.Sources(ctx)
 	sources = slices.DeleteFunc(sources, func(s Source) bool {
-		return !s.Enabled || collectors[s.Kind] == nil || c.Kind != "" && s.Kind != c.Kind || c.Project != "" && s.Project != c.Project
+		return !s.Enabled || collectors[s.Kind] == nil || isSite(s) ||
+			c.Kind != "" && s.Kind != c.Kind || c.Project != "" && s.Project != c.Project
 	})
 	if err == nil && len(sources) == 0 {
 		err = notFound(errors.New("there is no source to refresh; give a path or URL to collect"))
@@ -141,8 +192,37 @@ func (c *collection) report(progress Progress) {
 	if c.Progress != nil {
 		c.reporting.Lock()
 		defer c.reporting.Unlock()
+		c.progress = progress
 		c.Progress(progress)
 	}
+}
+
+// reportWait tells what the source under way is waiting for.
+func (c *collection) reportWait(wait remote.Wait) {
+	c.reporting.Lock()
+	progress := c.progress
+	c.reporting.Unlock()
+	progress.Status = wait.String()
+	c.report(progress)
+}
+
+// rememberAll stores the new sources before the first is read, so that a refresh resumes them all.
+// One that cannot be stored fails when its turn comes.
+func (c *collection) rememberAll(ctx context.Context) error {
+	if len(c.Exclude) > 0 && len(c.runs) == 0 && !slices.ContainsFunc(c.queue, isGroup) {
+		return invalid(errors.New("only an organization or group has repositories to exclude"))
+	}
+	for i, source := range c.queue {
+		if source.ID != 0 {
+			continue
+		}
+		if stored, err := c.remember(ctx, source); err == nil {
+			c.queue[i] = stored
+		} else if errors.Is(err, ErrConflict) {
+			return err
+		}
+	}
+	return nil
 }
 
 // remember stores a source that was just recognized, and returns it with its id and cursor.
@@ -153,8 +233,13 @@ func (c *collection) remember(ctx context.Context, source Source) (stored Source
 			return err
 		}
 		source.Project, source.Enabled = cmp.Or(source.Project, c.Project, known.Project, DefaultProject), true
-		stored, err = tx.PutSource(ctx, source)
-		return err
+		if stored, err = tx.PutSource(ctx, source); err != nil || c.Connection == 0 || source.Host == "" || isSite(source) {
+			return err
+		}
+		if err := tx.SetConnection(ctx, record.System(source.Kind), source.Host, strconv.Itoa(c.Connection)); err != nil {
+			return conflict(err)
+		}
+		return nil
 	})
 	return stored, err
 }
@@ -176,6 +261,10 @@ func (c *collection) run(ctx context.Context, source Source) Run {
 	}
 	if run.Err == nil {
 		run.Err = c.transfer(ctx, collector, &run)
+		run.Err = errors.Join(run.Err, c.identify(ctx, &run))
+		if group, ok := collector.(*groupCollector); ok {
+			run.Repositories = group.repositories
+		}
 	}
 	if ctx.Err() != nil || errors.Is(run.Err, store.ErrOvertaken) {
 		return run

@@ -23,7 +23,9 @@ func (c *collection) gitCollector(source Source, options sourceOptions) (record.
 	collector := git.Collector{Location: source.Location, NoMailmap: options.NoMailmap}
 	var err error
 	if git.IsURL(source.Location) {
-		collector.Cache.Dir, err = c.db.cacheDir()
+		if collector.Cache.Env, err = c.gitCredential(source); err == nil {
+			collector.Cache.Dir, err = c.db.cacheDir()
+		}
 	}
 	return collector, err
 }

@@ -9,12 +9,17 @@ import (
 
 // collectors makes the collector for each kind of source.
 var collectors = map[string]func(*collection, Source, sourceOptions) (record.Collector, error){
-	"git": (*collection).gitCollector,
+	"git":    (*collection).gitCollector,
+	"github": (*collection).forgeCollector,
+	"gitlab": (*collection).forgeCollector,
+	"azure":  (*collection).forgeCollector,
 }
 
 // recognizers are asked in order what sources a target stands for. Each returns none for a target
 // that is not its kind's, and heeds CollectOptions.Kind. What none claims is taken for git.
-var recognizers = []func(c *collection, ctx context.Context, target string) ([]Source, error){}
+var recognizers = []func(c *collection, ctx context.Context, target string) ([]Source, error){
+	(*collection).recognizeForge,
+}
 
 // recognize returns the sources that a path or URL stands for, each with its kind, location, host
 // and options.

@@ -51,7 +51,11 @@ func (db *DB) changeSources(ctx context.Context, location string, change func(*S
 }
 
 // isAt allows a relative path, also one that no longer exists, and a URL with or without ".git".
+// A forge's URL may be spelt as for collect, and a group's stands for its members too.
 func isAt(source Source, location string) bool {
+	if at, ok := parsePlace(location); ok && isOnForge(source) {
+		return strings.HasPrefix(source.Location+"/", at.at(strings.ToLower(at.path)).location()+"/")
+	}
 	if !filepath.IsAbs(source.Location) {
 		location = strings.TrimRight(location, "/")
 		return source.Location == location || source.Location == location+".git"

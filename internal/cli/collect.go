@@ -21,7 +21,9 @@ func (a *app) collectCommand() *cobra.Command {
 		Use:   "collect [SOURCE...]",
 		Short: "Collect paths and URLs and remember them; with none, refresh all",
 		Example: `  whodid collect .
-  whodid collect --project kiln https://git.kiln.example/glaze.git`,
+  whodid collect --project kiln https://git.kiln.example/glaze.git
+  whodid collect https://github.com/kiln/glaze
+  whodid collect --exclude 'sandbox-*' https://github.com/kiln`,
 		RunE: a.withNewDB(func(ctx context.Context, db *whodid.DB, args []string) error {
 			var done func()
 			options.Progress, done = a.showProgress()
@@ -39,6 +41,9 @@ func (a *app) collectCommand() *cobra.Command {
 	flags.StringVar(&options.Kind, "kind", "", "the `kind` of source, where it does not tell: git, github, gitlab, azure, jira or mail")
 	flags.BoolVar(&options.NoMailmap, "no-mailmap", false, "ignore the repositories' mailmaps")
 	flags.BoolVar(&options.Full, "full", false, "read everything again, not only what is new")
+	flags.StringSliceVar(&options.Exclude, "exclude", nil, "leave out the repositories of an organization or group that match a `pattern`")
+	flags.IntVar(&options.Connection, "connection", 0, "the DevLake connection `number` that stands for the sources' host in ids")
+	flags.StringSliceVar(&options.Search, "search", nil, "let a GitHub or GitLab `host` be asked about addresses that were seen elsewhere")
 	return cmd
 }
 
@@ -81,8 +86,13 @@ func (a *app) sayRuns(runs []whodid.Run) {
 	for _, run := range runs {
 		if run.Activities > 0 {
 			a.say("Read ", readCount(run.Source, run.Activities), " from ", run.Source.Location)
-		} else if run.Err == nil {
+		} else if run.Repositories > 0 {
+			a.say("Found ", count(run.Repositories, "repository", "repositories"), " at ", run.Source.Location)
+		} else if run.Err == nil && run.Asked == 0 {
 			a.say("Nothing new in ", run.Source.Location)
+		}
+		if run.Asked > 0 {
+			a.say("Identified ", fmt.Sprint(run.Identified), " of ", count(run.Asked, "address", "addresses"), " at ", run.Source.Location)
 		}
 		for _, note := range run.Notes {
 			a.say("  ", note)

@@ -81,6 +81,9 @@ type Tx struct {
 	conn *sql.Conn
 }
 
+// SQL is the transaction, for package identity.
+func (tx *Tx) SQL() *sql.Tx { return tx.querier.(*sql.Tx) }
+
 // Update runs work in a write transaction, and commits unless it fails.
 func (s *Store) Update(ctx context.Context, work func(*Tx) error) error {
 	conn, err := s.db.Conn(ctx)

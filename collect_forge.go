@@ -1,0 +1,189 @@
+package whodid
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/azure"
+	"github.com/whodid/whodid/internal/source/forge"
+	"github.com/whodid/whodid/internal/source/git"
+	"github.com/whodid/whodid/internal/source/github"
+	"github.com/whodid/whodid/internal/source/gitlab"
+)
+
+// forges makes the client for each kind of forge.
+var forges = map[string]func(forge.Site) forge.Service{
+	"github": func(site forge.Site) forge.Service { return github.New(site) },
+	"gitlab": func(site forge.Site) forge.Service { return gitlab.New(site) },
+	"azure":  func(site forge.Site) forge.Service { return azure.New(site) },
+}
+
+var publicForges = map[string]string{record.GitHubHost: "github", record.GitLabHost: "gitlab", "dev.azure.com": "azure"}
+
+// place is a repository or group on a forge or, without a path, the forge itself.
+type place struct{ kind, scheme, host, path string }
+
+// groupSuffix ends a group's location, which could otherwise equal that of one of its members.
+const groupSuffix = "/*"
+
+// parsePlace reads an http or https URL, and leaves the kind empty.
+func parsePlace(location string) (place, bool) {
+	address, err := url.Parse(location)
+	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Host == "" {
+		return place{}, false
+	}
+	at := place{scheme: address.Scheme, host: strings.ToLower(address.Host)}
+	if at.scheme == "https" {
+		at.host = strings.TrimSuffix(at.host, ":443")
+	}
+	if public := strings.TrimPrefix(at.host, "www."); publicForges[public] != "" {
+		at.scheme, at.host = "https", public
+	}
+	at.path = strings.TrimSuffix(strings.Trim(strings.TrimSuffix(address.Path, groupSuffix), "/"), ".git")
+	return at, true
+}
+
+func isOnForge(source Source) bool {
+	return forges[source.Kind] != nil || optionsOf(source).Forge != ""
+}
+
+// placeOf is where a forge's source is.
+func placeOf(source Source) place {
+	at, _ := parsePlace(source.Location)
+	at.kind = source.Kind
+	return at
+}
+
+func (p place) at(path string) place {
+	p.path = path
+	return p
+}
+
+func (p place) location() string {
+	address := url.URL{Scheme: p.scheme, Host: p.host, Path: p.path}
+	return address.String()
+}
+
+func (p place) source(options sourceOptions) Source {
+	return Source{Kind: p.kind, Location: p.location(), Host: p.host, Options: options.encode()}
+}
+
+// forgeKind says which forge runs on a host, or "". The host's name is the last resort.
+func (c *collection) forgeKind(ctx context.Context, host string) (string, error) {
+	if kind := publicForges[host]; kind != "" {
+		return kind, nil
+	}
+	sources, err := c.db.store.Sources(ctx)
+	if at := slices.IndexFunc(sources, func(s Source) bool { return s.Host == host && forges[s.Kind] != nil }); at >= 0 {
+		return sources[at].Kind, nil
+	}
+	switch {
+	case strings.HasPrefix(host, "github."), strings.HasSuffix(host, ".ghe.com"):
+		return "github", err
+	case strings.HasPrefix(host, "gitlab."):
+		return "gitlab", err
+	}
+	return "", err
+}
+
+// locate finds a URL's forge. The kind is empty if it is on none.
+func (c *collection) locate(ctx context.Context, target string) (at place, err error) {
+	at, ok := parsePlace(target)
+	switch {
+	case !ok:
+	case c.Kind == "":
+		at.kind, err = c.forgeKind(ctx, at.host)
+	case forges[c.Kind] != nil:
+		at.kind = c.Kind
+	}
+	return at, err
+}
+
+// service returns the one client of a forge, so that its rate limits carry over between sources.
+func (c *collection) service(at place) forge.Service {
+	at.path = ""
+	if c.services[at] == nil {
+		c.services[at] = forges[at.kind](forge.Site{Scheme: at.scheme, Host: at.host, OnWait: c.reportWait})
+	}
+	return c.services[at]
+}
+
+// find asks a forge what a path names, once in a collection.
+func (c *collection) find(ctx context.Context, at place) (found forge.Found, err error) {
+	found, known := c.found[at]
+	if !known {
+		if found, err = c.service(at).Find(ctx, at.path); err == nil {
+			c.found[at], c.found[at.at(cmp.Or(found.Group, at.path))] = found, found
+		}
+	}
+	return found, err
+}
+
+// recognizeForge turns a repository's URL into its git history and its forge activity, and an
+// organization's or group's URL into a source that finds those.
+func (c *collection) recognizeForge(ctx context.Context, target string) ([]Source, error) {
+	at, err := c.locate(ctx, target)
+	if err != nil || at.kind == "" {
+		return nil, err
+	}
+	if _, err := git.Locate(ctx, target); err != nil { // it refuses a password
+		return nil, err
+	}
+	if at.path == "" {
+		return nil, errors.New("name a repository, organization or group on it")
+	}
+	found, err := c.find(ctx, at)
+	switch {
+	case err != nil && strings.Contains(at.path, "/") && at.kind == "gitlab":
+		// Only the API can tell a project from a group, but git may still be able to fetch it.
+		return at.members(forge.Listed{Path: strings.ToLower(at.path)}, sourceOptions{NoMailmap: c.NoMailmap})[:1], err
+	case err != nil:
+		return nil, err
+	case found.Group != "":
+		return c.groupSource(ctx, at.at(found.Group))
+	case len(found.Repositories) != 1:
+		return nil, fmt.Errorf("%s has no such repository", at.host)
+	}
+	return at.members(found.Repositories[0], sourceOptions{NoMailmap: c.NoMailmap}), nil
+}
+
+// members returns the sources of one repository, its git history first.
+func (p place) members(repo forge.Listed, options sourceOptions) []Source {
+	p.path, options.Forge = repo.Path, p.kind
+	activity := p.source(options)
+	if repo.NoGit {
+		return []Source{activity}
+	}
+	return []Source{{Kind: "git", Location: activity.Location, Options: activity.Options}, activity}
+}
+
+func (c *collection) forgeCollector(source Source, options sourceOptions) (record.Collector, error) {
+	at := placeOf(source)
+	switch {
+	case isGroup(source):
+		return &groupCollector{collection: c, group: source, options: options}, nil
+	case at.path == "":
+		return noActivity{}, nil
+	}
+	return c.service(at).Collector(forge.Repository{Path: at.path, Cursor: source.Cursor, Parents: c.db.store.Numbered}), nil
+}
+
+// noActivity stands for a forge itself, which holds only what `--search` found there.
+type noActivity struct{}
+
+func (noActivity) Collect(context.Context, string, record.Emit) error { return nil }
+
+// gitCredential returns the environment in which git can fetch a private repository from a forge.
+func (c *collection) gitCredential(source Source) ([]string, error) {
+	at, ok := parsePlace(source.Location)
+	if at.kind = cmp.Or(optionsOf(source).Forge, publicForges[at.host]); !ok || forges[at.kind] == nil {
+		return nil, nil
+	}
+	return git.CredentialEnv(source.Location, c.service(at).GitCredential())
+}
