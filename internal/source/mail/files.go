@@ -101,7 +101,7 @@ func (f *Files) readFile(r *run, path string) error {
 	case oneMessage:
 		err = readMessageFile(r, path)
 	case manyMessages:
-		err = r.readMbox(io.NewSectionReader(file, 0, info.Size()), r.volume(name), Origin{Archive: "mbox"})
+		err = r.readMbox(io.NewSectionReader(file, 0, info.Size()), r.volume(name), Origin{Archive: mboxFormat})
 	}
 	if err == nil {
 		r.volume(name).Version = version
@@ -139,9 +139,6 @@ func readMessageFile(r *run, path string) error {
 	if err != nil {
 		return err
 	}
-	if start, _ := in.Peek(len(fromPrefix)); string(start) == string(fromPrefix) {
-		_, _ = in.ReadSlice('\n')
-	}
 	raw, err := io.ReadAll(io.LimitReader(in, maxMessage))
 	if err != nil {
 		return err
@@ -150,7 +147,7 @@ func readMessageFile(r *run, path string) error {
 		r.count(flawNotMail, path)
 		return nil
 	}
-	return r.add(raw, Origin{Archive: "maildir"}, len(raw) == maxMessage)
+	return r.add(raw, Origin{Archive: maildirFormat}, len(raw) == maxMessage)
 }
 
 type fileFormat int

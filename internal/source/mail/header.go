@@ -185,8 +185,10 @@ var zoneOffsets = map[string]string{
 	"PST": "-0800", "PDT": "-0700", "CET": "+0100", "CEST": "+0200", "MET": "+0100", "JST": "+0900",
 }
 
-var looseLayouts = []string{
-	"Mon Jan 2 15:04:05 2006", "Mon Jan 2 15:04:05 2006 -0700", "Mon Jan 2 15:04:05 -0700 2006", "Mon Jan 2 15:04 2006",
+// layouts has the usual form of a date and then those that net/mail does not take.
+var layouts = []string{
+	"Mon, 2 Jan 2006 15:04:05 -0700", "Mon Jan 2 15:04:05 2006",
+	"Mon Jan 2 15:04:05 2006 -0700", "Mon Jan 2 15:04:05 -0700 2006", "Mon Jan 2 15:04 2006",
 	"Mon, 2 Jan 2006 15:04:05", "2 Jan 2006 15:04:05", "Mon, 2 January 2006 15:04:05 -0700",
 	"Mon, 2 Jan 2006 15:04:05 -07:00", "Mon 2 Jan 2006 15:04:05 -0700", time.RFC3339, "2006-01-02 15:04:05 -0700",
 }
@@ -195,15 +197,21 @@ var looseLayouts = []string{
 func parseDate(value string) time.Time {
 	value, _, _ = strings.Cut(value, "(")
 	words := strings.Fields(value)
+	if len(words) == 0 {
+		return time.Time{}
+	}
 	for i, word := range words {
 		if offset, named := zoneOffsets[word]; named {
 			words[i] = offset
 		}
 	}
 	value = strings.Join(words, " ")
-	at, err := netmail.ParseDate(value)
-	for i := 0; err != nil && i < len(looseLayouts); i++ {
-		at, err = time.Parse(looseLayouts[i], value)
+	at, err := time.Parse(layouts[0], value)
+	for i := 1; err != nil && i < len(layouts); i++ {
+		at, err = time.Parse(layouts[i], value)
+	}
+	if err != nil {
+		at, err = netmail.ParseDate(value)
 	}
 	if err != nil || at.Year() <= 1970 || at.Year() >= 2100 {
 		return time.Time{}

@@ -56,7 +56,7 @@ func unpack(file io.Reader, buffer int) (*bufio.Reader, error) {
 // preamble is how many bytes stand before the first separator. An empty text is an empty mbox.
 func preamble(in *bufio.Reader) (int, error) {
 	start, err := in.Peek(2048)
-	if err != nil && !errors.Is(err, io.EOF) && len(start) == 0 {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, err
 	}
 	text := trimStart(start)

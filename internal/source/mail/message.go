@@ -28,7 +28,10 @@ func Parse(raw []byte, origin Origin) record.Activity {
 
 // parse also reports whether some part of the message could not be decoded.
 func parse(raw []byte, origin Origin) (_ record.Activity, damaged bool) {
-	h, body := splitMessage(trimStart(raw))
+	if raw = trimStart(raw); bytes.HasPrefix(raw, fromPrefix) {
+		_, raw, _ = bytes.Cut(raw, []byte("\n"))
+	}
+	h, body := splitMessage(raw)
 	parts := readContent(h, body, 0)
 	fromHeader := h.get("From")
 	from := parseMailbox(fromHeader)

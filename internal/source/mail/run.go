@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -22,7 +23,7 @@ const (
 type progress struct {
 	Volumes map[string]*volume `json:"volumes,omitempty"`
 	Loose   looseMark          `json:"loose,omitzero"`
-	Epochs  map[string]string  `json:"epochs,omitempty"` // the last commit read in each
+	Epochs  map[int]string     `json:"epochs,omitempty"` // the last commit read in each
 	List    string             `json:"list,omitempty"`
 }
 
@@ -73,7 +74,7 @@ var flawOrder = []string{flawNoID, flawNoDate, flawNoSender, flawDamaged, flawCu
 // collect runs read, and stores all that it found even if it fails.
 func collect(ctx context.Context, cursor string, emit record.Emit, read func(*run) error) error {
 	r := &run{ctx: ctx, emit: emit, lists: map[string]bool{}, flaws: map[string]*flaw{}}
-	r.Volumes, r.Epochs = map[string]*volume{}, map[string]string{}
+	r.Volumes, r.Epochs = map[string]*volume{}, map[int]string{}
 	if cursor != "" {
 		if err := json.Unmarshal([]byte(cursor), &r.progress); err != nil {
 			return fmt.Errorf("read the cursor: %w", err)
@@ -143,9 +144,19 @@ func (r *run) add(raw []byte, origin Origin, cut bool) error {
 	name, address := detail.Sender.NameAndEmail()
 	r.addList(detail.ListAddress)
 	r.addList(mailbox{name, address}.rewritingList())
+	r.batch.Deleted = slices.DeleteFunc(r.batch.Deleted, func(ref string) bool { return ref == activity.Ref })
 	r.batch.Activities = append(r.batch.Activities, activity)
 	r.size += len(activity.Body) + len(activity.Title)
 	if len(r.batch.Activities) < batchMessages && r.size < batchBytes {
+		return nil
+	}
+	return r.flush()
+}
+
+// delete removes a message, from the batch too. No batch both gives and deletes one ref.
+func (r *run) delete(ref string) error {
+	r.batch.Activities = slices.DeleteFunc(r.batch.Activities, func(a record.Activity) bool { return a.Ref == ref })
+	if r.batch.Deleted = append(r.batch.Deleted, ref); len(r.batch.Deleted) < batchMessages {
 		return nil
 	}
 	return r.flush()
@@ -196,19 +207,17 @@ func (r *run) readMbox(file *io.SectionReader, v *volume, origin Origin) error {
 	if err != nil {
 		return err
 	}
-	if messages.read != v.Resume || v.Resume.Offset == 0 {
-		v.Count = 0
-	} else {
-		v.Count-- // the last message comes again
+	before := 0
+	if messages.read == v.Resume {
+		before = max(v.Count-1, 0) // the last message comes again
 	}
-	for {
+	for count := before + 1; ; count++ {
 		if err := messages.next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		v.Resume, origin.At = messages.start, messages.stamp
-		v.Count++
+		v.Resume, v.Count, origin.At = messages.start, count, messages.stamp
 		if len(bytes.TrimSpace(messages.raw)) == 0 {
 			continue
 		}
