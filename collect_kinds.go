@@ -10,6 +10,7 @@ import (
 // collectors makes the collector for each kind of source.
 var collectors = map[string]func(*collection, Source, sourceOptions) (record.Collector, error){
 	"git":    (*collection).gitCollector,
+	"mail":   (*collection).mailCollector,
 	"github": (*collection).forgeCollector,
 	"gitlab": (*collection).forgeCollector,
 	"azure":  (*collection).forgeCollector,
@@ -18,6 +19,7 @@ var collectors = map[string]func(*collection, Source, sourceOptions) (record.Col
 // recognizers are asked in order what sources a target stands for. Each returns none for a target
 // that is not its kind's, and heeds CollectOptions.Kind. What none claims is taken for git.
 var recognizers = []func(c *collection, ctx context.Context, target string) ([]Source, error){
+	(*collection).recognizeMail,
 	(*collection).recognizeForge,
 }
 

@@ -13,7 +13,7 @@ type MailDetail struct {
 	From          string     // the From header, decoded
 	SenderEmail   string     // the address in From as it was sent, before any rewriting is undone
 	Sender        AccountKey // who sent it, after rewriting is undone; zero without a From
-	Archive       string     // the format it came in: mbox, maildir, public-inbox, ponymail, pipermail or hyperkitty
+	Archive       string     // the format it came in, such as MboxArchive
 	ListAddress   string     // folded; empty if neither the message nor its archive tells
 	ListID        string     // the List-Id header
 	InReplyTo     string     // a Message-ID
@@ -22,6 +22,16 @@ type MailDetail struct {
 
 	Derived MailDerived
 }
+
+// The formats that mail comes in.
+const (
+	MboxArchive       = "mbox"
+	MaildirArchive    = "maildir" // any file of one message
+	InboxArchive      = "public-inbox"
+	PonyMailArchive   = "ponymail"
+	PipermailArchive  = "pipermail"
+	HyperKittyArchive = "hyperkitty"
+)
 
 // MailDerived is what rules make of a message. A new version of the rules makes it again.
 type MailDerived struct {

@@ -60,6 +60,9 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err != nil {
 		return err
 	}
+	if err := tx.syncAutomationFunction(ctx); err != nil {
+		return err
+	}
 	if err := tx.saveOutcome(ctx, loaded, outcome); err != nil {
 		return err
 	}

@@ -63,5 +63,8 @@ func (s *Store) ReadOnly(ctx context.Context, query string, out ResultWriter) er
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.engine.readOnly(ctx, conn, query, out), conn.Close())
+	if err = s.lendAutomationFunction(ctx, conn, query); err == nil {
+		err = s.engine.readOnly(ctx, conn, query, out)
+	}
+	return errors.Join(err, conn.Close())
 }

@@ -16,6 +16,7 @@ type fact struct {
 	id      int64
 	ref     string // as stored
 	counted bool
+	sender  int64  // of a mail
 	roles   []role // in the order of their primary key
 }
 
@@ -56,6 +57,7 @@ func storedRefs(refs []string) []string {
 type holding struct {
 	elsewhere          bool  // in another source
 	id, updated        int64 // in this source
+	created, fullness  int64 // of a mail
 	counted, withdrawn bool
 }
 
@@ -84,7 +86,7 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 			next++
 			added = append(added, f)
 			b.tallies.add(b.source.ID, &f)
-		} else if f.id, f.counted = h.id, h.counted; f.Kind != record.Commit && unix(f.UpdatedAt) >= h.updated {
+		} else if f.id, f.counted = h.id, h.counted; f.replaces(h) {
 			edited = append(edited, f)
 		}
 		if h.id != 0 && h.id < b.firstNew {
@@ -109,6 +111,14 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 	return b.tx.settleRefs(ctx, contested)
 }
 
+// replaces reports whether the fact takes the place of what its source gave before.
+func (f *fact) replaces(h holding) bool {
+	if f.Mail != nil {
+		return f.outranksCopy(h.created, h.fullness)
+	}
+	return f.Kind != record.Commit && unix(f.UpdatedAt) >= h.updated
+}
+
 // distinctFacts keeps the latest version of each activity.
 func (b *batchWrite) distinctFacts(activities []record.Activity) []fact {
 	facts := make([]fact, 0, len(activities))
@@ -122,10 +132,13 @@ func (b *batchWrite) distinctFacts(activities []record.Activity) []fact {
 			}
 		}
 		f.sortRoles()
+		if f.Mail != nil {
+			f.sender = b.accounts[f.Mail.Sender]
+		}
 		if at, repeated := positions[f.ref]; !repeated {
 			positions[f.ref] = len(facts)
 			facts = append(facts, f)
-		} else if unix(f.UpdatedAt) >= unix(facts[at].UpdatedAt) {
+		} else if old := &facts[at]; f.replaces(holding{updated: unix(old.UpdatedAt), created: unix(old.At), fullness: old.fullness()}) {
 			facts[at] = f
 		}
 	}
@@ -152,13 +165,14 @@ func (b *batchWrite) holdings(ctx context.Context, facts []fact) (map[string]hol
 	var ref string
 	var source int64
 	var h holding
-	err := b.tx.each(ctx, []param{&ref, &source, &h.id, &h.updated, &h.counted, &h.withdrawn}, func() {
+	err := b.tx.each(ctx, []param{&ref, &source, &h.id, &h.updated, &h.counted, &h.withdrawn, &h.created, &h.fullness}, func() {
 		if source == b.source.ID {
 			held[ref] = h
 		} else if held[ref].id == 0 {
 			held[ref] = holding{elsewhere: true}
 		}
-	}, "SELECT ref, source_id, id, updated_at, counted, withdrawn FROM fact WHERE ref = ANY($1)", refs)
+	}, `SELECT ref, source_id, id, updated_at, counted, withdrawn, created_at,
+		COALESCE((SELECT fullness FROM mail WHERE mail.id = fact.id), 0) FROM fact WHERE ref = ANY($1)`, refs)
 	return held, err
 }
 

@@ -2,7 +2,6 @@ package mail
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -16,7 +15,7 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-// Files is an mbox, a single message, a Maildir, or a folder with any of them in it.
+// Files is an mbox, a single message, a Maildir, a folder with any of them in it, or a public-inbox.
 type Files struct {
 	root string
 }
@@ -46,6 +45,9 @@ func (f *Files) Collect(ctx context.Context, cursor string, emit record.Emit) er
 }
 
 func (f *Files) read(r *run) error {
+	if isInbox(r.ctx, f.root) {
+		return r.readEpochs(localEpochs(f.root))
+	}
 	var mboxes []string
 	loose, known := false, looseMark{At: r.Loose.At}
 	err := walk(f.root, func(path string, file fs.FileInfo, err error) error {
@@ -101,7 +103,7 @@ func (f *Files) readFile(r *run, path string) error {
 	case oneMessage:
 		err = readMessageFile(r, path)
 	case manyMessages:
-		err = r.readMbox(io.NewSectionReader(file, 0, info.Size()), r.volume(name), Origin{Archive: mboxFormat})
+		err = r.readMbox(io.NewSectionReader(file, 0, info.Size()), r.volume(name), Origin{Archive: record.MboxArchive})
 	}
 	if err == nil {
 		r.volume(name).Version = version
@@ -147,106 +149,5 @@ func readMessageFile(r *run, path string) error {
 		r.count(flawNotMail, path)
 		return nil
 	}
-	return r.add(raw, Origin{Archive: maildirFormat}, len(raw) == maxMessage)
-}
-
-type fileFormat int
-
-const (
-	notMail fileFormat = iota
-	oneMessage
-	manyMessages
-)
-
-// sniff tells a file's format by its first lines. One that cannot be read counts as an mbox, so
-// that reading it reports why.
-func sniff(path string) fileFormat {
-	file, err := os.Open(path)
-	if err != nil {
-		return manyMessages
-	}
-	defer func() { _ = file.Close() }()
-	in, err := unpack(file, 16<<10)
-	if err == nil {
-		_, err = preamble(in)
-	}
-	if !errors.Is(err, errNotMbox) {
-		return manyMessages
-	}
-	start, _ := in.Peek(in.Size())
-	if h, _ := splitMessage(trimStart(start)); h.isMail() {
-		return oneMessage
-	}
-	return notMail
-}
-
-// HoldsMail reports whether a path is, or has somewhere in it, a file that Files reads.
-func HoldsMail(path string) bool {
-	const mostFiles = 2000 // looked at before giving up
-	found, left := isMaildir(path), mostFiles
-	_ = walk(path, func(path string, file fs.FileInfo, err error) error {
-		found = found || err == nil && file.Size() > 0 && sniff(path) != notMail
-		if left--; found || left == 0 {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
-}
-
-// isLoose reports whether a path names a file that holds one message.
-func isLoose(path string) bool {
-	folder := filepath.Base(filepath.Dir(path))
-	return strings.EqualFold(filepath.Ext(path), ".eml") ||
-		(folder == "cur" || folder == "new") && isMaildir(filepath.Dir(filepath.Dir(path)))
-}
-
-func isMaildir(path string) bool {
-	cur, err := os.Stat(filepath.Join(path, "cur"))
-	return err == nil && cur.IsDir()
-}
-
-// walk visits the regular files under a path in no particular order, without holding a folder's
-// listing in memory. It follows links to files but not to folders, and leaves out hidden files,
-// git's data and the deliveries that a Maildir has not finished.
-func walk(path string, visit func(path string, file fs.FileInfo, err error) error) error {
-	info, err := os.Stat(path)
-	if err != nil || info.Mode().IsRegular() {
-		return visit(path, info, err)
-	}
-	if !info.IsDir() {
-		return nil
-	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return visit(path, nil, err)
-	}
-	defer func() { _ = folder.Close() }()
-	for {
-		entries, err := folder.ReadDir(512)
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return visit(path, nil, err)
-		}
-		for _, entry := range entries {
-			if child := filepath.Join(path, entry.Name()); !isLeftOut(child, entry) {
-				if err := walk(child, visit); err != nil {
-					return err
-				}
-			}
-		}
-	}
-}
-
-func isLeftOut(path string, entry fs.DirEntry) bool {
-	if entry.IsDir() {
-		return entry.Name() == ".git" || entry.Name() == "tmp" && isMaildir(filepath.Dir(path))
-	}
-	if entry.Type()&fs.ModeSymlink != 0 {
-		if target, err := os.Stat(path); err == nil && target.IsDir() {
-			return true
-		}
-	}
-	return strings.HasPrefix(entry.Name(), ".")
+	return r.add(raw, Origin{Archive: record.MaildirArchive}, len(raw) == maxMessage)
 }

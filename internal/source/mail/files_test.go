@@ -206,8 +206,8 @@ func TestBrokenFileFailsTheRunButHoldsUpNoOther(t *testing.T) {
 
 func TestPathWithoutMailIsRefused(t *testing.T) {
 	path := write(t, t.TempDir(), "notes.txt", "Subject: shopping\n\nclay")
-	if _, err := newArchive(t).try(NewFiles(path)); err == nil || HoldsMail(path) {
-		t.Errorf("error %v, holds mail %v", err, HoldsMail(path))
+	if _, err := newArchive(t).try(NewFiles(path)); err == nil || HoldsMail(t.Context(), path) {
+		t.Errorf("error %v, holds mail %v", err, HoldsMail(t.Context(), path))
 	}
 }
 

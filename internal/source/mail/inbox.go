@@ -1,12 +1,10 @@
 package mail
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -14,24 +12,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/git"
 	"github.com/whodid/whodid/internal/source/remote"
 )
-
-// Inbox is a public-inbox on disk: a folder of epochs, one epoch, or a v1 repository.
-type Inbox struct {
-	path string
-}
-
-// NewInbox returns the collector for a path that IsInbox accepts.
-func NewInbox(path string) *Inbox { return &Inbox{path: path} }
-
-// Collect implements record.Collector.
-func (in *Inbox) Collect(ctx context.Context, cursor string, emit record.Emit) error {
-	return collect(ctx, cursor, emit, func(r *run) error { return r.readEpochs(localEpochs(in.path)) })
-}
 
 // epoch is one git repository of an inbox.
 type epoch struct {
@@ -61,8 +46,8 @@ func localEpochs(path string) (epochs []epoch) {
 // the hash of its Message-ID in v1.
 var messagePath = regexp.MustCompile(`^(m|d|[0-9a-f]{2}/[0-9a-f]{38})$`)
 
-// IsInbox reports whether a path is a public-inbox, and not a repository of code or a plain folder.
-func IsInbox(ctx context.Context, path string) bool {
+// isInbox reports whether a path is a public-inbox: a folder of epochs, one epoch or a v1 repository.
+func isInbox(ctx context.Context, path string) bool {
 	dir := localEpochs(path)[0].dir
 	if !isRepository(dir) {
 		return false
@@ -78,7 +63,7 @@ func IsInbox(ctx context.Context, path string) bool {
 }
 
 func isRepository(dir string) bool {
-	_, bare := os.Stat(filepath.Join(dir, "objects"))
+	_, bare := os.Stat(filepath.Join(dir, "HEAD"))
 	_, checkedOut := os.Stat(filepath.Join(dir, ".git"))
 	return bare == nil || checkedOut == nil
 }
@@ -87,6 +72,7 @@ var errNoInbox = errors.New("no public-inbox can be cloned from there")
 
 // readInbox clones each epoch that the server has, or else its one v1 repository.
 func (s *Site) readInbox(r *run) error {
+	clones := git.Cache{Dir: s.CacheDir, WithFiles: true}
 	var epochs []epoch
 	for number := 0; ; number++ {
 		address := s.base.JoinPath("git", strconv.Itoa(number)+".git").String()
@@ -101,13 +87,14 @@ func (s *Site) readInbox(r *run) error {
 		if !found {
 			break
 		}
-		dir, err := s.Clone(r.ctx, address)
+		clone, release, err := clones.Fetch(r.ctx, address)
 		if err != nil {
 			return err
 		}
-		epochs = append(epochs, epoch{number, dir})
+		defer release()
+		epochs = append(epochs, epoch{number, clone.Dir})
 	}
-	if len(epochs) == 0 || !IsInbox(r.ctx, epochs[0].dir) {
+	if len(epochs) == 0 || !isInbox(r.ctx, epochs[0].dir) {
 		return fmt.Errorf("%s: %w", s.base, errNoInbox)
 	}
 	return r.readEpochs(epochs)
@@ -135,7 +122,7 @@ func (r *run) readEpochs(epochs []epoch) error {
 		tips[i] = tip
 		if last := r.Epochs[e.number]; last != "" && last != tip {
 			_, err = gitOutput(r.ctx, e.dir, "merge-base", "--is-ancestor", last, tip)
-			rewritten = rewritten || err != nil
+			rewritten = rewritten || err != nil // or the commit is gone
 		}
 	}
 	// The cursor stays until such a run is whole, because only a whole run tells what is gone.
@@ -165,7 +152,7 @@ func (r *run) readEpoch(e epoch, tip string, read map[int]string) error {
 		if c.previous != "" {
 			read[e.number] = c.previous
 		}
-		origin := Origin{Archive: inboxFormat, At: c.at}
+		origin := Origin{Archive: record.InboxArchive, At: c.at}
 		switch {
 		case len(bytes.TrimSpace(raw)) == 0: // what a purge leaves
 			return nil
@@ -180,62 +167,7 @@ func (r *run) readEpoch(e epoch, tip string, read map[int]string) error {
 	return err
 }
 
-// change is a message that a commit adds or deletes.
-type change struct {
-	previous string // the commit before it; empty at the start of the span
-	at       time.Time
-	deletes  bool
-}
-
-// requestBlobs turns the output of git log --raw into requests for git cat-file, which hands the
-// rest of each line back with the blob.
-func requestBlobs(log io.Reader, requests io.Writer) error {
-	out := bufio.NewWriter(requests)
-	previous, commit, at := "-", "-", ""
-	lines := bufio.NewScanner(log)
-	for lines.Scan() {
-		words := strings.Fields(lines.Text())
-		if len(words) == 2 {
-			previous, commit, at = commit, words[0], words[1]
-		}
-		if len(words) != 6 || !messagePath.MatchString(words[5]) {
-			continue
-		}
-		switch oldBlob, newBlob, status, path := words[2], words[3], words[4], words[5]; {
-		case status != "D":
-			fmt.Fprintln(out, newBlob, previous, at, path == "d")
-		case len(path) > 1:
-			fmt.Fprintln(out, oldBlob, previous, at, true)
-		}
-	}
-	return errors.Join(lines.Err(), out.Flush())
-}
-
-func readBlobs(replies io.Reader, visit func(change, []byte) error) error {
-	in := bufio.NewReaderSize(replies, 64<<10)
-	var raw []byte
-	for {
-		line, err := in.ReadString('\n')
-		if errors.Is(err, io.EOF) && line == "" {
-			return nil
-		}
-		var c change
-		var size, at int
-		if _, err := fmt.Sscan(line, &size, &c.previous, &at, &c.deletes); err != nil {
-			return fmt.Errorf("git has no message where its history names one: %q", line)
-		}
-		if c.previous = strings.TrimPrefix(c.previous, "-"); at > 0 {
-			c.at = time.Unix(int64(at), 0).UTC()
-		}
-		raw = slices.Grow(raw[:0], min(size, maxMessage))[:min(size, maxMessage)]
-		if _, err := io.ReadFull(in, raw); err != nil {
-			return err
-		}
-		if _, err := in.Discard(size - len(raw) + 1); err != nil {
-			return err
-		}
-		if err := visit(c, raw); err != nil {
-			return err
-		}
-	}
+func gitOutput(ctx context.Context, dir string, args ...string) (string, error) {
+	output, err := git.Repository{Dir: dir}.Output(ctx, nil, args...)
+	return strings.TrimSpace(output), err
 }

@@ -1,25 +1,22 @@
 package mail
 
 import (
-	"context"
 	"crypto/sha1"
 	"fmt"
 	"maps"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 func runGit(t *testing.T, dir, input string, args ...string) {
 	t.Helper()
-	cmd := exec.Command("git", append([]string{"-C", dir}, args...)...)
-	cmd.Stdin = strings.NewReader(input)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("git %v: %v: %s", args, err, out)
-	}
+	_, err := testenv.Git(dir, input, args...)
+	must(t, err)
 }
 
 // setHistory gives a bare repository one commit for each list of fast-import file commands. Equal
@@ -57,18 +54,18 @@ func TestInboxV2(t *testing.T) {
 	dir, a := t.TempDir(), newArchive(t)
 	setHistory(t, dir, "git/2.git", posted("a"), posted("spam"), posted("b"))
 	setHistory(t, dir, "git/10.git", removed("spam"), posted("c"))
-	if !IsInbox(t.Context(), dir) || !IsInbox(t.Context(), filepath.Join(dir, "git/2.git")) {
+	if !isInbox(t.Context(), dir) || !isInbox(t.Context(), filepath.Join(dir, "git/2.git")) {
 		t.Error("not taken for an inbox")
 	}
-	a.expect(NewInbox(dir), "a", "b", "c")
-	a.expect(NewInbox(dir))
+	a.expect(NewFiles(dir), "a", "b", "c")
+	a.expect(NewFiles(dir))
 
 	// An impostor under c's id gets a second id, and its deletion spares c.
 	impostor := strings.Replace(letter("c"), "\n\n", "\nMessage-ID: <2021.abc@z>\n\nBuy!", 1)
 	later := []string{removed("spam"), posted("c"), removed("a"), removed("b"), posted("b"), blob("m", impostor), "D m\n" + blob("d", impostor)}
 	setHistory(t, dir, "git/10.git", later...)
 	setHistory(t, dir, "git/11.git")
-	a.expect(NewInbox(dir), "b")
+	a.expect(NewFiles(dir), "b")
 	if a.expectStored("b", "c"); a.complete {
 		t.Error("a run of only what is new claims to be complete")
 	}
@@ -78,12 +75,12 @@ func TestPurgedInboxIsReadWhole(t *testing.T) {
 	dir, a := t.TempDir(), newArchive(t)
 	setHistory(t, dir, "git/0.git", posted("a"))
 	setHistory(t, dir, "git/1.git", posted("secret"), posted("b"))
-	a.expect(NewInbox(dir), "a", "b", "secret")
+	a.expect(NewFiles(dir), "a", "b", "secret")
 	setHistory(t, dir, "git/1.git", blob("m", ""), posted("b"))
-	if a.expect(NewInbox(dir), "a", "b"); !a.complete {
+	if a.expect(NewFiles(dir), "a", "b"); !a.complete {
 		t.Error("the purged message is not withdrawn")
 	}
-	a.expect(NewInbox(dir))
+	a.expect(NewFiles(dir))
 }
 
 func TestInboxV1(t *testing.T) {
@@ -95,13 +92,13 @@ func TestInboxV1(t *testing.T) {
 	dir := filepath.Join(root, "dev.git")
 	history := []string{blob(path("a"), separator+letter("a")), blob(path("b"), letter("b"))}
 	setHistory(t, root, "dev.git", history...)
-	a.expect(NewInbox(dir), "a", "b")
+	a.expect(NewFiles(dir), "a", "b")
 	setHistory(t, root, "dev.git", append(history, "D "+path("a")+"\n")...)
-	a.expect(NewInbox(dir))
+	a.expect(NewFiles(dir))
 	a.expectStored("b")
 
 	setHistory(t, root, "code.git", blob("go/main.go", "package main"))
-	if !IsInbox(t.Context(), dir) || IsInbox(t.Context(), filepath.Join(root, "code.git")) || IsInbox(t.Context(), root) {
+	if !isInbox(t.Context(), dir) || isInbox(t.Context(), filepath.Join(root, "code.git")) || isInbox(t.Context(), root) {
 		t.Error("an inbox is not told from code or a folder")
 	}
 }
@@ -109,11 +106,7 @@ func TestInboxV1(t *testing.T) {
 func TestInboxByURL(t *testing.T) {
 	served, a := t.TempDir(), newArchive(t)
 	site, _ := fakeSite(t, "/dev", http.FileServer(http.Dir(served)).ServeHTTP)
-	site.Clone = func(_ context.Context, url string) (string, error) {
-		dir := t.TempDir()
-		runGit(t, dir, "", "clone", "--quiet", "--bare", url, ".")
-		return dir, nil
-	}
+	site.CacheDir = t.TempDir()
 	setHistory(t, served, "dev/git/0.git", posted("a"))
 	a.expect(site, "a")
 	setHistory(t, served, "dev/git/1.git", posted("b"))

@@ -160,7 +160,7 @@ func TestClasses(t *testing.T) {
 		"Subject: Help\nList-Post: <mailto:users@kiln.example>":                    record.Support,
 	} {
 		// The archive that a message came through has no say in its class.
-		for _, archive := range []string{ponyMailFormat, inboxFormat} {
+		for _, archive := range []string{record.PonyMailArchive, record.InboxArchive} {
 			if got := Parse([]byte(text+"\n\n"), Origin{Archive: archive}).Mail.Derived.Class; got != want {
 				t.Errorf("%q from %s is %s, want %s", text, archive, got, want)
 			}

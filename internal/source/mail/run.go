@@ -13,10 +13,10 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-// A batch is full at whichever of these comes first. Two are in memory at a time.
+// A batch is full at whichever of these comes first.
 const (
 	batchMessages = 2000
-	batchBytes    = 8 << 20
+	batchBytes    = 4 << 20
 )
 
 // progress is a mail source's cursor. Each kind of archive uses its own fields.
@@ -37,16 +37,15 @@ type volume struct {
 	Closed   bool     `json:"closed,omitempty"` // its period was over by then
 }
 
-// run is one collection. It gathers messages into batches, and has one stored while it fills the next.
+// run is one collection. It gathers messages into batches.
 type run struct {
 	progress
-	ctx     context.Context
-	emit    record.Emit
-	batch   record.Batch
-	size    int
-	lists   map[string]bool // the list addresses already reported
-	storing chan error      // the result of the batch being stored, if any
-	broken  error           // why nothing more can be stored
+	ctx    context.Context
+	emit   record.Emit
+	batch  record.Batch
+	size   int
+	lists  map[string]bool // the list addresses already reported
+	broken error           // why nothing more can be stored
 
 	failures []error // of single files or volumes, which do not hold up the rest
 	flaws    map[string]*flaw
@@ -82,7 +81,6 @@ func collect(ctx context.Context, cursor string, emit record.Emit, read func(*ru
 	}
 	err := read(r)
 	if stopped := r.stopped(); stopped != nil {
-		_ = r.wait()
 		return stopped
 	}
 	for _, what := range flawOrder {
@@ -90,8 +88,7 @@ func collect(ctx context.Context, cursor string, emit record.Emit, read func(*ru
 			r.batch.Notes = append(r.batch.Notes, fmt.Sprintf("%s: %d (the first is %s)", what, f.count, f.first))
 		}
 	}
-	_ = r.flush()
-	return errors.Join(err, r.failure(), r.wait())
+	return errors.Join(err, r.failure(), r.flush())
 }
 
 // stopped is why the run cannot go on, whatever it reads next.
@@ -169,28 +166,15 @@ func (r *run) addList(address string) {
 	}
 }
 
-// flush hands the batch to the store once the one before it is stored.
+// flush hands the batch to the store, with a cursor that covers it.
 func (r *run) flush() error {
-	if err := r.wait(); err != nil {
-		return err
-	}
 	cursor, err := json.Marshal(&r.progress)
-	if err != nil {
-		r.broken = err
-		return err
+	if err == nil {
+		r.batch.Cursor = string(cursor)
+		err = r.emit(r.batch)
 	}
-	batch, storing := r.batch, make(chan error, 1)
-	batch.Cursor = string(cursor)
-	r.batch, r.size, r.storing = record.Batch{}, 0, storing
-	go func() { storing <- r.emit(batch) }()
-	return r.ctx.Err()
-}
-
-func (r *run) wait() error {
-	if r.storing != nil {
-		r.broken, r.storing = <-r.storing, nil
-	}
-	return r.broken
+	r.batch, r.size, r.broken = record.Batch{}, 0, err
+	return r.stopped()
 }
 
 func (r *run) volume(name string) *volume {

@@ -18,21 +18,10 @@ import (
 	"github.com/whodid/whodid/internal/source/remote"
 )
 
-// The formats of archive, as record.MailDetail names them.
-const (
-	mboxFormat       = "mbox"
-	maildirFormat    = "maildir"
-	inboxFormat      = "public-inbox"
-	ponyMailFormat   = "ponymail"
-	pipermailFormat  = "pipermail"
-	hyperKittyFormat = "hyperkitty"
-)
-
 // Site is a list's archive on a web server.
 type Site struct {
-	Client *remote.Client
-	// Clone fetches a git repository and returns where it is kept. Only public-inbox needs it.
-	Clone func(ctx context.Context, url string) (dir string, err error)
+	Client   *remote.Client
+	CacheDir string // where the clones of a public-inbox are kept
 
 	base   *url.URL
 	format string // empty if only the server can tell
@@ -56,15 +45,15 @@ func ParseSite(address string) (*Site, error) {
 	}
 	site := &Site{base: &url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host)}, now: time.Now}
 	if page := ponyMailPath.FindStringSubmatch(u.Path); page != nil && ponyMailList(u) != "" {
-		site.format, site.base.Path, site.list = ponyMailFormat, page[1]+"/", ponyMailList(u)
+		site.format, site.base.Path, site.list = record.PonyMailArchive, page[1]+"/", ponyMailList(u)
 	} else if page := hyperKittyPath.FindStringSubmatch(u.Path); page != nil {
-		site.format, site.base.Path, site.list = hyperKittyFormat, page[1]+"/", record.FoldAddress(page[2])
+		site.format, site.base.Path, site.list = record.HyperKittyArchive, page[1]+"/", record.FoldAddress(page[2])
 	} else if mboxPath.MatchString(u.Path) {
-		site.format, site.base.Path, site.base.RawQuery = mboxFormat, u.Path, u.RawQuery
+		site.format, site.base.Path, site.base.RawQuery = record.MboxArchive, u.Path, u.RawQuery
 	} else if page := pipermailPath.FindStringSubmatch(u.Path); page != nil {
-		site.format, site.base.Path = pipermailFormat, page[1]+"/"
+		site.format, site.base.Path = record.PipermailArchive, page[1]+"/"
 	} else if name, _, _ := strings.Cut(strings.Trim(u.Path, "/"), "/"); name != "" && inboxHost.MatchString(site.base.Host) {
-		site.format, site.base.Path = inboxFormat, "/"+name+"/"
+		site.format, site.base.Path = record.InboxArchive, "/"+name+"/"
 	} else {
 		site.base.Path = strings.TrimRight(strings.TrimSuffix(u.Path, "index.html"), "/") + "/"
 	}
@@ -88,7 +77,7 @@ func (s *Site) IsRecognized() bool { return s.format != "" }
 
 // Location is the archive's address in one spelling. ParseSite reads it back.
 func (s *Site) Location() string {
-	if s.format == ponyMailFormat {
+	if s.format == record.PonyMailArchive {
 		return s.base.String() + "list.html?" + s.list
 	}
 	return s.base.String()
@@ -99,13 +88,13 @@ func (s *Site) Collect(ctx context.Context, cursor string, emit record.Emit) err
 	return collect(ctx, cursor, emit, func(r *run) (err error) {
 		var volumes []listed
 		switch s.format {
-		case mboxFormat:
+		case record.MboxArchive:
 			volumes = []listed{{name: "file", url: s.base.String()}}
-		case ponyMailFormat:
+		case record.PonyMailArchive:
 			volumes, err = s.ponyMailMonths(ctx)
-		case hyperKittyFormat:
+		case record.HyperKittyArchive:
 			volumes, err = s.hyperKittyMonths(r)
-		case pipermailFormat:
+		case record.PipermailArchive:
 			volumes, err = s.pipermailVolumes(r)
 		default:
 			if err = s.readInbox(r); s.format == "" && errors.Is(err, errNoInbox) {
@@ -154,7 +143,7 @@ func (s *Site) readVolume(r *run, l listed) error {
 		request.Header.Set("If-Modified-Since", v.Modified)
 	}
 	countBefore := v.Count
-	origin := Origin{Archive: cmp.Or(s.format, pipermailFormat), List: cmp.Or(s.list, r.List)}
+	origin := Origin{Archive: cmp.Or(s.format, record.PipermailArchive), List: cmp.Or(s.list, r.List)}
 	err := s.Client.Download(r.ctx, request, func(reply *remote.Reply, body *io.SectionReader) error {
 		err := r.readMbox(body, v, origin)
 		if err == nil {
@@ -163,7 +152,7 @@ func (s *Site) readVolume(r *run, l listed) error {
 		return err
 	})
 	switch missing := remote.HasStatus(err, http.StatusNotFound, http.StatusGone); {
-	case missing && !l.optional && s.format != mboxFormat:
+	case missing && !l.optional && s.format != record.MboxArchive:
 		r.count(flawMissing, l.name)
 		return nil
 	case err != nil && (!missing || !l.optional) && !remote.HasStatus(err, http.StatusNotModified):

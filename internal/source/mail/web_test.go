@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/remote"
 )
 
@@ -115,7 +116,7 @@ func TestPipermail(t *testing.T) {
 			t.Fatalf("gave %q and error %v", got, err)
 		}
 		a.expectNote(flawMissing + ": 1")
-		if got := a.messages["mail:b@kiln.example"].Mail; got.ListAddress != "dev@kiln.example" || got.Archive != pipermailFormat {
+		if got := a.messages["mail:b@kiln.example"].Mail; got.ListAddress != "dev@kiln.example" || got.Archive != record.PipermailArchive {
 			t.Errorf("got %+v", got)
 		}
 		files["2021q1.txt"] = mbox("a")
