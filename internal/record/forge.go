@@ -1,6 +1,22 @@
 package record
 
-import "time"
+import (
+	"net/url"
+	"path"
+	"strings"
+	"time"
+)
+
+// Scope is what follows the host in the refs of a source, where the host does not make them unique.
+// Azure DevOps numbers builds and pull requests within an organization, such as "/kiln".
+func Scope(system System, location string) string {
+	address, err := url.Parse(location)
+	if system != Azure || err != nil {
+		return ""
+	}
+	project, _, _ := strings.Cut(address.Path, "/_git/")
+	return path.Dir(project)
+}
 
 // PullDetail describes a pull or merge request.
 type PullDetail struct {

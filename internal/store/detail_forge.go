@@ -24,12 +24,13 @@ var commentDetail = detail{
 var runDetail = detail{
 	table: "run",
 	columns: `repo, repo_url, name, result, status, original_result, original_status, environment,
-		commit_sha, branch, pipeline, started_at, finished_at`,
+		commit_sha, branch, pipeline, started_at, finished_at, running_ms, queued_ms, child`,
 	fill: func(r *row, f *fact) {
 		if run := f.Run; run != nil {
 			r.int(f.id).text(run.Repo).text(run.RepoURL).text(run.Name).text(run.Result).text(run.Status).
 				text(run.OriginalResult).text(run.OriginalStatus).text(run.Environment).
-				text(run.Commit).text(run.Branch).text(run.Pipeline).time(run.StartedAt).time(run.FinishedAt)
+				text(run.Commit).text(run.Branch).text(run.Pipeline).time(run.StartedAt).time(run.FinishedAt).
+				int(int64(run.Seconds * 1000)).int(int64(run.QueuedSeconds * 1000)).flag(run.Child)
 		}
 	},
 }

@@ -38,9 +38,13 @@ type schemaWords struct {
 func (w schemaWords) Time(seconds string) string { return fmt.Sprintf(w.timestamp, seconds) }
 
 // Ref turns a stored ref into its public form, in which the connection stands for the host. The
-// second argument is the alias of the source that the ref came from.
+// second argument is the alias of the source that the ref came from. A scope shows only where the host
+// has several, whose ids would collide without it.
 func (schemaWords) Ref(ref, source string) string {
-	return fmt.Sprintf("replace(%s, ':' || %[2]s.host || ':', ':' || %[2]s.connection || ':')", ref, source)
+	return fmt.Sprintf(`replace(%s, ':' || %[2]s.host || %[2]s.scope || ':', ':' || %[2]s.connection ||
+		CASE WHEN %[2]s.scope = '' THEN ''
+		     WHEN EXISTS (SELECT 1 FROM source sibling WHERE sibling.host = %[2]s.host AND sibling.scope NOT IN ('', %[2]s.scope))
+		     THEN %[2]s.scope ELSE '' END || ':')`, ref, source)
 }
 
 // migrationNames returns the migration files by their version.

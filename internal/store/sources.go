@@ -81,8 +81,10 @@ func (tx *Tx) addSource(ctx context.Context, source Source) (Source, error) {
 		return Source{}, err
 	}
 	source.Cursor, source.Enabled = "", true
-	_, err = tx.exec(ctx, `INSERT INTO source (id, kind, location, host, connection, project, options) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		source.ID, source.Kind, source.Location, source.Host, connection, record.Text(source.Project), source.Options)
+	_, err = tx.exec(ctx, `INSERT INTO source (id, kind, location, host, connection, project, options, scope)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		source.ID, source.Kind, source.Location, source.Host, connection, record.Text(source.Project), source.Options,
+		record.Scope(record.System(source.Kind), source.Location))
 	return source, err
 }
 

@@ -48,11 +48,11 @@ func (s *Service) GitCredential() remote.Credential { return s.credential }
 // client talks to one organization, within which builds and pull requests are numbered.
 type client struct {
 	*Service
-	base, host, organization string
+	base, host string
 }
 
 func (s *Service) client(organization string) *client {
-	return &client{s, s.site.URL() + (&url.URL{Path: "/" + organization}).EscapedPath(), s.site.Host, organization}
+	return &client{s, s.site.URL() + (&url.URL{Path: "/" + organization}).EscapedPath(), s.site.Host}
 }
 
 // get reads an API path of a project, or of the organization if project is empty.
@@ -107,7 +107,7 @@ func (c *client) explain(err error) error {
 }
 
 func (c *client) ref(entity string, id any) string {
-	return fmt.Sprintf("azuredevops_go:Azuredevops%s:%s/%s:%v", entity, c.host, c.organization, id)
+	return fmt.Sprintf("azuredevops_go:Azuredevops%s:%s%s:%v", entity, c.host, record.Scope(record.Azure, c.base+"/project"), id)
 }
 
 // instant is a time as Azure DevOps writes it: "never" is the year 1, and lacks the zone.

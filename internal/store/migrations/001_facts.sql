@@ -15,6 +15,7 @@ CREATE TABLE source (
   kind        {{.Text}} NOT NULL,
   location    {{.Text}} NOT NULL,
   host        {{.Text}} NOT NULL,
+  scope       {{.Text}} NOT NULL, -- its record.Scope
   connection  {{.Text}} NOT NULL, -- the same for all sources of one kind and host
   project     {{.Text}} NOT NULL,
   options     {{.Text}} NOT NULL,

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/remote/remotetest"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 // Sink keeps the latest of what collectors emit.
@@ -114,11 +114,7 @@ func CheckResumes(t *testing.T, faults *remotetest.Faults, collector record.Coll
 // Recorded reads a file of JSON values from the corpus, and skips the test without one.
 func Recorded[T any](t *testing.T, name string) []T {
 	t.Helper()
-	corpus := os.Getenv("WHODID_CORPUS")
-	if corpus == "" {
-		t.Skip("WHODID_CORPUS is not set, so there are no recorded replies")
-	}
-	data, err := os.ReadFile(filepath.Join(corpus, name))
+	data, err := os.ReadFile(testenv.Corpus(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}
