@@ -3,6 +3,7 @@
 package ticket
 
 import (
+	"slices"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -132,4 +133,11 @@ func (m Moves) Destination(host string) (destination string, steps int) {
 		destination = m[destination]
 	}
 	return destination, steps
+}
+
+// MayHoldCopies reports whether, given the Issues and Moves, any Comment's Text can matter.
+func (c *Claims) MayHoldCopies() bool {
+	return len(c.Moves) > 0 || slices.ContainsFunc(c.Issues, func(issue Issue) bool {
+		return issue.System != record.Jira && (issue.MigratedFrom != "" || titleTag.MatchString(issue.Title))
+	})
 }

@@ -170,17 +170,17 @@ func (d *derivation) rowOf(t *ticket) Row {
 		row.Comments = len(d.comments[t.forge.Ref])
 	case len(t.jira) > 0:
 		row = issueRow(t.jira[0], FromJira)
-		row.Reporter, row.JiraUpdatedAt = t.reportedIn().Reporter, row.UpdatedAt
+		row.Reporter = t.reportedIn().Reporter
 	default:
 		row = mailRow(t)
+	}
+	if len(t.jira) > 0 {
+		row.JiraID, row.JiraUpdatedAt, row.Workers = t.jira[0].PlatformID, t.jira[0].UpdatedAt, d.workers(t)
 	}
 	if t.forge == nil {
 		row.ID = record.Number("ticket:" + strconv.Quote(d.Project) + t.label)
 		row.PlatformID, row.Number = SyntheticID(t.label), keyNumber(t.key)
 		row.applyMail(t.notices)
-	}
-	if len(t.jira) > 0 {
-		row.JiraID, row.Workers = t.jira[0].PlatformID, d.workers(t)
 	}
 	row.Key, row.Keys = t.label, t.keys
 	return row

@@ -192,7 +192,7 @@ func TestAMigratedIssueIsUnalteredAndCountsOnce(t *testing.T) {
 		Issues: []ticket.Issue{original, copied}, Comments: comments, Mails: []ticket.Mail{notice("Created", 5), notice("Reopened", 99_000)},
 	})
 	got := onlyRow(t, result)
-	want.Key, want.Keys, want.JiraID, want.Workers = "KILN-7", []string{"KILN-7"}, 900, got.Workers
+	want.Key, want.Keys, want.JiraID, want.JiraUpdatedAt, want.Workers = "KILN-7", []string{"KILN-7"}, 900, at(1000), got.Workers
 	equal(t, got, want)
 	equal(t, hidden(result), []string{"#1 closer", "#1 reporter", "Created5 reporter", "c11 author", "c12 author", "c13 author"})
 }
