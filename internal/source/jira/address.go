@@ -22,7 +22,7 @@ var projectPage = regexp.MustCompile(`^(.*?)(?:/jira/(?:software|core|servicedes
 func ParseAddress(location string) (Address, error) {
 	address, _, ok := parseAddress(location)
 	if !ok {
-		return Address{}, errors.New("not a Jira project's address, which looks like https://HOST/projects/KEY or https://HOST/browse/KEY")
+		return Address{}, errors.New("it is neither a file nor a Jira project's address, such as https://HOST/projects/KEY or https://HOST/browse/KEY")
 	}
 	return address, nil
 }
@@ -46,6 +46,18 @@ func parseAddress(location string) (address Address, certain, ok bool) {
 	address = Address{Host: host, Base: page.Scheme + "://" + host + match[1], Project: strings.ToUpper(match[2])}
 	// Bitbucket has /projects/KEY/repos/NAME, and on a forge "projects" can be anybody's name.
 	return address, isCloud(host) || match[2] == address.Project && !strings.HasPrefix(match[3], "/repos/"), true
+}
+
+// Host returns the host that a name or an address stands for, or "".
+func Host(name string) string {
+	if !strings.Contains(name, "://") {
+		name = "//" + name
+	}
+	page, err := url.Parse(name)
+	if err != nil {
+		return ""
+	}
+	return hostOf(page)
 }
 
 func hostOf(page *url.URL) string {
