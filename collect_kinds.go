@@ -2,6 +2,7 @@ package whodid
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 
 	"github.com/whodid/whodid/internal/record"
@@ -14,11 +15,13 @@ var collectors = map[string]func(*collection, Source, sourceOptions) (record.Col
 	"github": (*collection).forgeCollector,
 	"gitlab": (*collection).forgeCollector,
 	"azure":  (*collection).forgeCollector,
+	"jira":   (*collection).jiraCollector,
 }
 
 // recognizers are asked in order what sources a target stands for. Each returns none for a target
 // that is not its kind's, and heeds CollectOptions.Kind. What none claims is taken for git.
 var recognizers = []func(c *collection, ctx context.Context, target string) ([]Source, error){
+	(*collection).recognizeJira,
 	(*collection).recognizeMail,
 	(*collection).recognizeForge,
 }
@@ -38,3 +41,12 @@ var userInfo = regexp.MustCompile(`://[^/]*@`)
 
 // withoutPassword makes a URL fit to show.
 func withoutPassword(target string) string { return userInfo.ReplaceAllString(target, "://") }
+
+// realPath is the one spelling under which a file is remembered.
+func realPath(target string) (string, error) {
+	path, err := filepath.Abs(target)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}

@@ -37,10 +37,7 @@ func locateMail(ctx context.Context, target string) (location string, evident bo
 		}
 		return site.Location(), site.IsRecognized(), nil
 	}
-	if location, err = filepath.Abs(target); err == nil {
-		location, err = filepath.EvalSymlinks(location)
-	}
-	if err != nil {
+	if location, err = realPath(target); err != nil {
 		return "", false, err
 	}
 	return location, mail.HoldsMail(ctx, location), nil

@@ -24,6 +24,9 @@ func (a *app) checkCommand() *cobra.Command {
 					verdict = "FAILED"
 				}
 				a.say(fmt.Sprintf("%-8s%-12s%s", verdict, finding.Name, finding.Invariant))
+				if finding.Note != "" {
+					a.say("          ", finding.Note)
+				}
 				for _, offender := range finding.Offenders {
 					a.say("          ", offender)
 				}

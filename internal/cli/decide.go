@@ -72,6 +72,10 @@ func (a *app) decisionCommands() []*cobra.Command {
 			func(ctx context.Context, db *whodid.DB, by whodid.Curator, args []string) (whodid.Decision, error) {
 				return db.Exclude(ctx, by, args[0])
 			}),
+		a.decisionCommand("jira-move OLD NEW", "Say that one Jira host's tickets moved to another", cobra.ExactArgs(2),
+			func(ctx context.Context, db *whodid.DB, by whodid.Curator, args []string) (whodid.Decision, error) {
+				return db.MoveJira(ctx, by, args[0], args[1])
+			}),
 		a.logCommand(),
 		a.decisionCommand("undo [N]", "Take back decision N, or the latest one", cobra.MaximumNArgs(1), undo),
 	}

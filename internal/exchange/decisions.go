@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -126,6 +127,7 @@ func checkStep(step *record.Step) error {
 		record.Split:      len(step.Left) > 0 && len(step.Right) > 0,
 		record.Mark:       len(step.Left) > 0 && slices.Contains(record.Kinds, record.Kind(step.Value)),
 		record.Exclude:    step.Value != "",
+		record.JiraMove:   len(strings.Fields(step.Value)) == 2,
 		record.SetUser:    step.User != nil && step.User.ID != "",
 		record.RetireUser: step.Value != "",
 		record.SetTeam:    step.Team != nil && step.Team.ID != "",

@@ -41,7 +41,7 @@ var publicRef = schemaWords{}.Ref("f.ref", "o")
 // Activity lists roles, the newest first.
 func (r Reader) Activity(ctx context.Context, q ActivityQuery) iter.Seq2[Activity, error] {
 	var f filter
-	f.require("f.counted = 1")
+	f.require("f.counted = 1 AND " + notRepeated)
 	if q.Accounts != nil {
 		f.require("r.account_id IN (SELECT id FROM account WHERE public_id = ANY(" + f.bind(q.Accounts) + "))")
 	}

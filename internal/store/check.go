@@ -9,7 +9,8 @@ import (
 type Finding struct {
 	Name      string   `json:"name"`
 	Invariant string   `json:"invariant"`
-	Offenders []string `json:"offenders"` // the first few rows that break it
+	Offenders []string `json:"offenders"`      // the first few rows that break it
+	Note      string   `json:"note,omitempty"` // a figure that goes with it
 }
 
 // invariant has a query that names each row that breaks it.
@@ -58,14 +59,14 @@ var factInvariants = []invariant{
 func (r Reader) Check(ctx context.Context) ([]Finding, error) {
 	const shown = 20
 	var findings []Finding
-	for _, group := range [][]invariant{peopleInvariants, factInvariants} {
+	for _, group := range [][]invariant{peopleInvariants, factInvariants, ticketInvariants} {
 		for _, i := range group {
 			offenders, err := column[string](ctx, r, i.offenders+" ORDER BY 1"+limitClause(shown))
 			if err != nil {
 				return nil, fmt.Errorf("checking %s: %w", i.name, err)
 			}
-			findings = append(findings, Finding{i.name, i.says, offenders})
+			findings = append(findings, Finding{Name: i.name, Invariant: i.says, Offenders: offenders})
 		}
 	}
-	return findings, nil
+	return findings, r.measureTickets(ctx, findings)
 }

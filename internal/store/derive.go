@@ -35,12 +35,19 @@ func (tx *Tx) touch(ctx context.Context) error {
 // Outdated reports whether Derive has anything to do.
 func (r Reader) Outdated(ctx context.Context, resolver Resolver) (bool, error) {
 	current, resolved, err := r.progress(ctx, resolver.Version)
-	return current != resolved, err
+	if err != nil || current != resolved {
+		return true, err
+	}
+	stale, err := r.staleTickets(ctx)
+	return len(stale) > 0, err
 }
 
 // Derive brings everything that is derived up to date with the facts and decisions. The resolver
 // runs only if they changed, and only differences are written.
 func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
+	if err := tx.deriveTickets(ctx); err != nil {
+		return err
+	}
 	current, resolved, err := tx.progress(ctx, resolver.Version)
 	if err != nil || current == resolved {
 		return err

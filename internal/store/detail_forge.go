@@ -1,5 +1,7 @@
 package store
 
+import "github.com/whodid/whodid/internal/record"
+
 var pullDetail = detail{
 	table:   "pull",
 	columns: "repo, number, node_id, status, merged_at, closed_at, merge_commit, head_commit, base_branch, head_branch",
@@ -13,10 +15,10 @@ var pullDetail = detail{
 
 var commentDetail = detail{
 	table:   "comment",
-	columns: "kind, repo, parent, platform_id, node_id, state",
+	columns: "msg_id, kind, repo, parent, platform_id, node_id, state",
 	fill: func(r *row, f *fact) {
 		if c := f.Comment; c != nil {
-			r.int(f.id).int(int64(c.Kind)).text(c.Repo).text(c.Parent).int(c.PlatformID).text(c.NodeID).text(c.State)
+			r.int(f.id).int(record.Number(f.ref)).int(int64(c.Kind)).text(c.Repo).text(c.Parent).int(c.PlatformID).text(c.NodeID).text(c.State)
 		}
 	},
 }

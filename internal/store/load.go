@@ -140,6 +140,9 @@ func (l *loadedFacts) loadTies(ctx context.Context, tx *Tx) error {
 		WHERE withdrawn = 0 AND type <> '%s' AND source_id NOT IN (SELECT id FROM source WHERE disabled = 1)
 		GROUP BY type, account_id, other_id, value, detail
 		UNION ALL
+		SELECT type, account_id, other_id, key, detail, max(records), min(ref), 0 FROM ticket_tie
+		GROUP BY type, account_id, other_id, key, detail
+		UNION ALL
 		SELECT '%s', account_id, committer_id, '', '', commits, ref, 0 FROM committer_tally`, record.MailmapLine, record.CommittedBy))
 }
 

@@ -97,11 +97,23 @@ func (tx *Tx) repeat(ctx context.Context, statement string, rows rowSource) erro
 // table has an integer key `id`, which is each row's first value, and a column `digest`; the
 // columns name the rest. The rows are read twice.
 func (tx *Tx) sync(ctx context.Context, table, columns string, rows rowSource) error {
+	_, err := tx.syncPart(ctx, table, filter{}, columns, rows)
+	return err
+}
+
+// syncProject is sync for the rows of one project, which is each row's second value.
+func (tx *Tx) syncProject(ctx context.Context, table, project, columns string, rows rowSource) (changed bool, err error) {
+	var part filter
+	part.require("project = " + part.bind(project))
+	return tx.syncPart(ctx, table, part, "project, "+columns, rows)
+}
+
+func (tx *Tx) syncPart(ctx context.Context, table string, part filter, columns string, rows rowSource) (changed bool, err error) {
 	stale := map[int64]int64{}
 	var id, digest int64
-	err := tx.each(ctx, []param{&id, &digest}, func() { stale[id] = digest }, "SELECT id, digest FROM "+table)
+	err = tx.each(ctx, []param{&id, &digest}, func() { stale[id] = digest }, "SELECT id, digest FROM "+table+part.where(), part.args...)
 	if err != nil {
-		return err
+		return false, err
 	}
 	fresh := map[int64]int64{}
 	var scratch []byte
@@ -114,15 +126,18 @@ func (tx *Tx) sync(ctx context.Context, table, columns string, rows rowSource) e
 			fresh[id] = digest
 		}
 	}
+	if len(part.conditions) > 0 {
+		maps.Copy(stale, fresh) // a row may come from another part
+	}
 	if len(stale) > 0 {
 		if _, err := tx.exec(ctx, "DELETE FROM "+table+" WHERE id = ANY($1)", sortedKeys(stale)); err != nil {
-			return err
+			return false, err
 		}
 	}
 	if len(fresh) == 0 {
-		return nil
+		return len(stale) > 0, nil
 	}
-	return tx.insert(ctx, table, "id, "+columns+", digest", func(yield func(*row) bool) {
+	return true, tx.insert(ctx, table, "id, "+columns+", digest", func(yield func(*row) bool) {
 		for r := range rows {
 			if digest, ok := fresh[r.values[0].number]; ok && !yield(r.int(digest)) {
 				return

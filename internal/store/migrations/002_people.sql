@@ -62,6 +62,17 @@ CREATE TABLE warning (
   digest     BIGINT NOT NULL
 );
 
+-- Roles that a better record of the same deed repeats. They are derived with the tickets.
+CREATE TABLE repeated_role (
+  id      {{.Key}},
+  project {{.Text}} NOT NULL,
+  fact_id BIGINT NOT NULL,
+  name    {{.Text}} NOT NULL,
+  digest  BIGINT NOT NULL
+);
+CREATE INDEX repeated_role_by_fact ON repeated_role (fact_id, name);
+CREATE INDEX repeated_role_by_project ON repeated_role (project);
+
 CREATE VIEW sources AS
 SELECT location, kind, project, 1 - disabled AS enabled, {{.Time "last_run_at"}} AS last_run_at, last_error, notes
 FROM source;
@@ -123,7 +134,7 @@ SELECT f.kind, {{.Ref "f.ref" "o"}} AS ref, r.name AS role, a.public_id AS accou
        {{.Time "r.occurred_at"}} AS occurred_at, o.location AS source, o.project, CAST(NULL AS TEXT) AS organization
 FROM role r JOIN fact f ON f.id = r.fact_id JOIN source o ON o.id = f.source_id
 JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = r.account_id
-WHERE f.counted = 1;
+WHERE f.counted = 1 AND NOT EXISTS (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name);
 
 CREATE VIEW links AS
 SELECT a.public_id AS account_id, b.public_id AS other_account_id, s.cntrb_id, s.rule, s.reason, s.evidence

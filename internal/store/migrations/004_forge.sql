@@ -16,6 +16,7 @@ CREATE TABLE pull (
 
 CREATE TABLE comment (
   id          {{.Key}},
+  msg_id      BIGINT NOT NULL,
   kind        INTEGER NOT NULL,
   repo        {{.Text}} NOT NULL,
   parent      {{.Text}} NOT NULL,

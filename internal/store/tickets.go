@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/ticket"
+)
+
+// notRepeated holds for a role r unless a better record of the same deed counts in its place.
+const notRepeated = "NOT EXISTS (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name)"
+
+// ticketProject is a project as far as tickets depend on it.
+type ticketProject struct {
+	name    string
+	basis   string  // changes whenever its tickets could
+	sources []int64 // those that can hold issues or mail
+	git     []int64 // those whose commits can cite its Jira's tickets
+	jira    bool
+	moves   ticket.Moves
+}
+
+// JiraMoves returns the declared moves between Jira hosts.
+func (r Reader) JiraMoves(ctx context.Context) (ticket.Moves, error) {
+	decisions, err := r.StandingDecisions(ctx, record.JiraMove)
+	moves := ticket.Moves{}
+	for _, decision := range decisions {
+		for _, step := range decision.Steps {
+			from, to, _ := strings.Cut(step.Value, " ")
+			moves[from] = to
+		}
+	}
+	return moves, err
+}
+
+// ticketProjects returns, by name, the projects that can have tickets.
+func (r Reader) ticketProjects(ctx context.Context) (map[string]*ticketProject, error) {
+	projects := map[string]*ticketProject{}
+	var name, kind string
+	var id, revision int64
+	err := r.each(ctx, []param{&name, &kind, &id, &revision}, func() {
+		p := projects[name]
+		if kind != string(record.Git) {
+			if p == nil {
+				p = &ticketProject{name: name}
+				projects[name] = p
+			}
+			p.sources, p.jira = append(p.sources, id), p.jira || kind == string(record.Jira)
+		} else {
+			p.git = append(p.git, id)
+		}
+		p.basis += fmt.Sprintf("%d.%d ", id, revision)
+	}, `SELECT project, kind, id, revision FROM source
+		WHERE disabled = 0 AND (kind IN ('github', 'gitlab', 'jira', 'mail')
+			OR kind = 'git' AND project IN (SELECT project FROM source WHERE kind = 'jira' AND disabled = 0))
+		ORDER BY kind = 'git', id`)
+	if err != nil || len(projects) == 0 {
+		return nil, err
+	}
+	moves, err := r.JiraMoves(ctx)
+	for _, p := range projects {
+		p.moves, p.basis = moves, fmt.Sprint(p.basis, moves, ticket.Version)
+	}
+	return projects, err
+}
+
+// staleTickets lists the projects whose tickets are behind their facts. One that has lost its last
+// source has no basis.
+func (r Reader) staleTickets(ctx context.Context) ([]*ticketProject, error) {
+	projects, err := r.ticketProjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var stale []*ticketProject
+	var name, basis string
+	err = r.each(ctx, []param{&name, &basis}, func() {
+		if p := projects[name]; p == nil {
+			stale = append(stale, &ticketProject{name: name})
+		} else if p.basis == basis {
+			delete(projects, name)
+		}
+	}, "SELECT project, basis FROM ticket_basis")
+	for _, name := range sortedKeys(projects) {
+		stale = append(stale, projects[name])
+	}
+	return stale, err
+}
+
+// deriveTickets brings the tickets of every project whose facts changed up to date.
+func (tx *Tx) deriveTickets(ctx context.Context) error {
+	stale, err := tx.staleTickets(ctx)
+	if err != nil {
+		return err
+	}
+	for _, project := range stale {
+		if err := tx.deriveProject(ctx, project); err != nil {
+			return fmt.Errorf("deriving the tickets of the project %s: %w", project.name, err)
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) deriveProject(ctx context.Context, project *ticketProject) error {
+	claims, err := tx.loadClaims(ctx, project)
+	if err != nil {
+		return err
+	}
+	result := ticket.Derive(claims.Claims)
+	if err := tx.saveTickets(ctx, project.name, claims.facts, result); err != nil {
+		return err
+	}
+	if err := tx.saveTicketTies(ctx, project, result); err != nil {
+		return err
+	}
+	if _, err := tx.exec(ctx, "DELETE FROM ticket_basis WHERE project = $1", project.name); err != nil || project.basis == "" {
+		return err
+	}
+	_, err = tx.exec(ctx, "INSERT INTO ticket_basis VALUES ($1, $2)", project.name, project.basis)
+	return err
+}
+
+func (tx *Tx) saveTickets(ctx context.Context, project string, facts map[string]int64, result ticket.Result) error {
+	_, err := tx.syncProject(ctx, "ticket", project, `lead_id, source, key, platform_id, number, jira_id, title, closed,
+		created_at, updated_at, closed_at, jira_updated_at, state_mail_id, reporter_id, closer_id, comments`,
+		rowsOf(result.Rows, func(r *row, t *ticket.Row) {
+			r.int(t.ID).text(project).int(facts[t.Lead]).text(t.Source).optional(t.Key).int(t.PlatformID).int(t.Number).id(t.JiraID).
+				text(t.Title).flag(t.Closed).time(t.CreatedAt).time(t.UpdatedAt).time(t.ClosedAt).time(t.JiraUpdatedAt).
+				id(facts[t.StateMail]).id(int64(t.Reporter)).id(int64(t.Closer)).int(int64(t.Comments))
+		}))
+	if err != nil {
+		return err
+	}
+	_, err = tx.syncProject(ctx, "ticket_link", project, "ticket_id, pull_id, twin_id, bridged",
+		rowsOf(result.Links, func(r *row, l *ticket.Link) {
+			r.int(facts[l.Ref]).text(project).id(l.Issue).id(facts[l.Pull]).id(facts[l.Twin]).flag(l.Bridged)
+		}))
+	if err != nil {
+		return err
+	}
+	_, err = tx.syncProject(ctx, "repeated_role", project, "fact_id, name",
+		rowsOf(result.Hidden, func(r *row, h *ticket.Hidden) {
+			r.int(facts[h.Ref]<<8 | int64(slices.Index(record.RoleNames, h.Role))).text(project).int(facts[h.Ref]).text(string(h.Role))
+		}))
+	return err
+}
+
+// JiraHosts lists the Jira hosts that sources, accounts or notifications name.
+func (r Reader) JiraHosts(ctx context.Context) ([]string, error) {
+	return column[string](ctx, r, `
+		SELECT host FROM source WHERE kind = 'jira' AND host <> '' UNION SELECT host FROM account WHERE system = 'jira'
+		UNION SELECT notice_host FROM mail WHERE notice_key <> '' AND notice_host <> '' ORDER BY 1`)
+}
