@@ -21,6 +21,9 @@ type measurement struct {
 
 var measurements = []measurement{
 	{"git", "collect histories against git log: [REPO...]", measureGit},
+	{"mail", "collect the OpenOCD archive against decoding it; memory on a growing list", measureMail},
+	{"messages", "automation filters and re-attribution on PostgreSQL: [MESSAGES]", measureMessages},
+	{"quotes", "quote stripping against the labelled sets", measureQuotes},
 }
 
 func main() {
