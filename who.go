@@ -58,10 +58,7 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 		return []AccountQuery{{Logins: []string{record.LowerASCII(login)}}, {Former: login}, {Name: who}}, nil
 	}
 	if strings.Contains(who, "@") {
-		address := who
-		if open := strings.LastIndex(who, "<"); open >= 0 { // as git prints it
-			address = strings.TrimSuffix(who[open+1:], ">")
-		}
+		address := bareAddress(who)
 		addresses := []string{record.FoldAddress(address)}
 		return []AccountQuery{{IDs: []string{who}}, {Addresses: addresses}, {Former: address}, {Name: who}}, nil
 	}
@@ -70,6 +67,14 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 		queries = slices.Insert(queries, 1, AccountQuery{Name: who})
 	}
 	return queries, nil
+}
+
+// bareAddress takes the address out of "Name <address>", as git prints it.
+func bareAddress(who string) string {
+	if open := strings.LastIndex(who, "<"); open >= 0 {
+		return strings.TrimSuffix(who[open+1:], ">")
+	}
+	return who
 }
 
 // one fails if the accounts are not all one person's. Accounts of one other kind count as one.

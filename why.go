@@ -28,26 +28,31 @@ type Witness struct {
 // Why explains the person that a WHO names.
 func (db *DB) Why(ctx context.Context, who string) (e Explanation, err error) {
 	err = db.store.View(ctx, func(r store.Reader) error {
-		found, err := find(ctx, r, who)
-		if err != nil {
-			return err
-		}
-		accounts, err := found.person(ctx, r)
-		if err != nil {
-			return err
-		}
-		if e.Accounts, err = witnesses(ctx, r, inTreeOrder(accounts)); err != nil {
-			return err
-		}
-		for person, err := range r.People(ctx, PeopleQuery{IDs: []string{accounts[0].Person}}) {
-			if err != nil {
-				return err
-			}
-			e.Person = &person
-		}
-		e.Suggestions, err = suggestions(ctx, r, store.DoubtQuery{Accounts: accountIDs(accounts)})
+		e, err = explain(ctx, r, who)
 		return err
 	})
+	return e, err
+}
+
+func explain(ctx context.Context, r store.Reader, who string) (e Explanation, err error) {
+	found, err := find(ctx, r, who)
+	if err != nil {
+		return e, err
+	}
+	accounts, err := found.person(ctx, r)
+	if err != nil {
+		return e, err
+	}
+	if e.Accounts, err = witnesses(ctx, r, inTreeOrder(accounts)); err != nil {
+		return e, err
+	}
+	for person, err := range r.People(ctx, PeopleQuery{IDs: []string{accounts[0].Person}}) {
+		if err != nil {
+			return e, err
+		}
+		e.Person = &person
+	}
+	e.Suggestions, err = suggestions(ctx, r, store.DoubtQuery{Accounts: accountIDs(accounts)})
 	return e, err
 }
 

@@ -29,7 +29,14 @@ type Entry struct {
 func (e Entry) Stands() bool { return e.Undoes == 0 && e.UndoneBy == 0 }
 
 // Log lists the decisions, oldest first.
-func (r Reader) Log(ctx context.Context) ([]Entry, error) {
+func (r Reader) Log(ctx context.Context) ([]Entry, error) { return r.entries(ctx, "ORDER BY d.number") }
+
+// LogBefore lists the decisions with a lower number, newest first.
+func (r Reader) LogBefore(ctx context.Context, number int64, limit int) ([]Entry, error) {
+	return r.entries(ctx, "WHERE d.number < $1 ORDER BY d.number DESC"+limitClause(limit), number)
+}
+
+func (r Reader) entries(ctx context.Context, clause string, args ...param) ([]Entry, error) {
 	var entries []Entry
 	var e Entry
 	var micros int64
@@ -37,7 +44,7 @@ func (r Reader) Log(ctx context.Context) ([]Entry, error) {
 		e.At = time.UnixMicro(micros).UTC()
 		entries = append(entries, e)
 	}, `SELECT d.number, d.action, d.summary, d.decided_by, d.decided_at, d.reason, COALESCE(d.undoes, 0), COALESCE(u.number, 0)
-		FROM decision d LEFT JOIN decision u ON u.undoes = d.number ORDER BY d.number`)
+		FROM decision d LEFT JOIN decision u ON u.undoes = d.number `+clause, args...)
 	return entries, err
 }
 

@@ -33,16 +33,20 @@ type Person struct {
 
 // PeopleQuery narrows a listing of people. The zero value lists all.
 type PeopleQuery struct {
-	IDs     []string
-	Search  string // part of any name, address or login, ignoring case and accents
-	Project string
-	After   *Person // the last one of the page before
-	Limit   int
+	IDs         []string
+	Search      string // part of any name, address or login, ignoring case and accents
+	Project     string
+	Source      record.System // they have an account there
+	ActiveSince time.Time
+	Joined      bool    // they have several accounts
+	After       *Person // the last one of the page before
+	Limit       int
 }
 
 // People lists people, those who wrote the most first.
 func (r Reader) People(ctx context.Context, q PeopleQuery) iter.Seq2[Person, error] {
 	var f filter
+	f.filterPeople(q)
 	if q.IDs != nil {
 		f.require("p.id IN (SELECT person_id FROM standing WHERE cntrb_id = ANY(" + f.bind(q.IDs) + "))")
 	}
