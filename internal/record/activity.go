@@ -64,7 +64,7 @@ type Zone struct {
 // A Ref that a source gives again replaces what it gave before, unless UpdatedAt is older or the
 // activity is a commit, which cannot change. Of the copies of a mail, the first sent and fullest
 // stays. A role that comes back as a DeletedUser keeps the account stored for it. When several
-// sources give one Ref, it counts once, under the source whose location sorts first.
+// sources give one Ref, the newest copy counts, and of equals the one whose source sorts first.
 type Activity struct {
 	Kind ActivityKind
 	// Ref is unique across all kinds and systems: a commit's hash, "mail:" and a Message-ID, or

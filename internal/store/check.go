@@ -42,7 +42,7 @@ var peopleInvariants = []invariant{
 }
 
 var factInvariants = []invariant{
-	{"once", "An activity is counted once, under the first of its sources.", `
+	{"once", "An activity is counted once: its newest copy, under the first source that has it.", `
 		SELECT f.ref || ' in ' || s.location FROM fact f JOIN source s ON s.id = f.source_id
 		WHERE f.counted <> ` + shouldCount + `
 		UNION SELECT ref FROM fact GROUP BY ref, source_id HAVING count(*) > 1`},

@@ -95,7 +95,7 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 		if h.withdrawn {
 			revived = append(revived, h.id)
 		}
-		if h.withdrawn || h.elsewhere && h.id == 0 {
+		if h.withdrawn || h.elsewhere && (h.id == 0 || unix(f.UpdatedAt) > h.updated) {
 			contested = append(contested, f.ref)
 		}
 	}
@@ -167,10 +167,12 @@ func (b *batchWrite) holdings(ctx context.Context, facts []fact) (map[string]hol
 	var h holding
 	err := b.tx.each(ctx, []param{&ref, &source, &h.id, &h.updated, &h.counted, &h.withdrawn, &h.created, &h.fullness}, func() {
 		if source == b.source.ID {
-			held[ref] = h
-		} else if held[ref].id == 0 {
-			held[ref] = holding{elsewhere: true}
+			h.elsewhere = held[ref].elsewhere
+		} else {
+			h = held[ref]
+			h.elsewhere = true
 		}
+		held[ref] = h
 	}, `SELECT ref, source_id, id, updated_at, counted, withdrawn, created_at,
 		COALESCE((SELECT fullness FROM mail WHERE mail.id = fact.id), 0) FROM fact WHERE ref = ANY($1)`, refs)
 	return held, err

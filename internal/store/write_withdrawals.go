@@ -9,7 +9,7 @@ import (
 const staleAccountsOfFacts = "UPDATE account SET stale = 1 WHERE id IN (SELECT account_id FROM role WHERE fact_id = ANY($1))"
 
 // settle decides again which facts are counted, among those f that meet a condition. Of the live
-// rows with one ref, the one whose source sorts first counts, whichever arrived first.
+// rows with one ref, the newest counts, and of equals the one whose source sorts first.
 func (tx *Tx) settle(ctx context.Context, condition string, args ...param) error {
 	flipped, err := column[int64](ctx, tx.Reader, `
 		SELECT f.id FROM fact f JOIN source s ON s.id = f.source_id
@@ -31,7 +31,8 @@ func (tx *Tx) settle(ctx context.Context, condition string, args ...param) error
 // shouldCount is the right value of f.counted, where s is the fact's source.
 const shouldCount = `CASE WHEN f.withdrawn = 0 AND s.disabled = 0 AND NOT EXISTS (
 	SELECT 1 FROM fact g JOIN source t ON t.id = g.source_id
-	WHERE g.ref = f.ref AND g.withdrawn = 0 AND t.disabled = 0 AND (t.location, t.kind) < (s.location, s.kind)
+	WHERE g.ref = f.ref AND g.withdrawn = 0 AND t.disabled = 0
+		AND (-g.updated_at, t.location, t.kind) < (-f.updated_at, s.location, s.kind)
 ) THEN 1 ELSE 0 END`
 
 func (tx *Tx) settleRefs(ctx context.Context, refs []string) error {
