@@ -45,7 +45,7 @@ func Open(ctx context.Context, location string, options Options) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{store: opened, options: options}
-	if err := db.Resolve(ctx); err != nil {
+	if err := db.catchUp(ctx); err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}
 	return db, nil

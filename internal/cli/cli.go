@@ -102,6 +102,7 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 			a.importCommand(),
 			a.exportCommand(),
 			a.checkCommand(),
+			a.healCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -142,7 +142,8 @@ func (tx *Tx) recount(ctx context.Context) error {
 	var user pair
 	err = tx.each(ctx, []param{&user.account, &user.other}, func() { t.of(user.account, user.other) }, `
 		SELECT t.account_id, t.source_id FROM tally t JOIN account a ON a.id = t.account_id
-		WHERE a.stale = 1 AND EXISTS (SELECT 1 FROM sighting s WHERE s.account_id = a.id)`)
+		WHERE a.stale = 1 AND (EXISTS (SELECT 1 FROM sighting s WHERE s.account_id = a.id)
+			OR a.host <> '' AND (a.id, t.source_id) IN (SELECT account_id, source_id FROM evidence UNION SELECT other_id, source_id FROM evidence))`)
 	if err != nil {
 		return err
 	}

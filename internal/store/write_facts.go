@@ -86,7 +86,7 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 			next++
 			added = append(added, f)
 			b.tallies.add(b.source.ID, &f)
-		} else if f.id, f.counted = h.id, h.counted; f.replaces(h) {
+		} else if f.id, f.counted = h.id, h.counted; b.healing || f.replaces(h) {
 			edited = append(edited, f)
 		}
 		if h.id != 0 && h.id < b.firstNew {

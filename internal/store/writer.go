@@ -17,6 +17,7 @@ type Writer struct {
 	// The facts that this run gave are those from firstNew on, and the older ones in givenAgain.
 	firstNew   int64
 	givenAgain map[int64]bool
+	healing    bool // its activities replace the stored ones, whatever their age
 }
 
 // NewWriter starts a run from the source's stored cursor.
