@@ -107,7 +107,7 @@ func NewCounter(directory Directory, by Grouping, role record.RoleName) *Counter
 		cells: map[cellKey]*cell{}, coverage: map[int64]*Coverage{}, seen: map[presence]bool{},
 	}
 	for id, source := range directory.Sources {
-		c.coverage[id] = &Coverage{Source: source.Location, Rules: map[string]int{}, Others: map[string]int{}}
+		c.coverage[id] = &Coverage{Source: source.Name, Rules: map[string]int{}, Others: map[string]int{}}
 	}
 	return c
 }
@@ -162,7 +162,7 @@ func (c *Counter) group(work *Work, at int64) string {
 	case ByProject:
 		return c.Sources[work.Source].Project
 	case BySource:
-		return c.Sources[work.Source].Location
+		return c.Sources[work.Source].Name
 	case ByMonth:
 		// A commit that was applied in a later month than it was written still counts once.
 		if work.Kind == record.Commit && len(c.roles) > 0 {
@@ -199,7 +199,7 @@ func (c *Counter) Counts() []Count {
 	return counts
 }
 
-// Coverage returns each source's coverage by location, and how many people are seen in several.
+// Coverage returns the coverage of each source with activity, by name, and how many people are seen in several.
 func (c *Counter) Coverage() (coverage []Coverage, inSeveral int) {
 	sources := map[int64]int{}
 	for at := range c.seen {
@@ -216,13 +216,15 @@ func (c *Counter) Coverage() (coverage []Coverage, inSeveral int) {
 	for _, id := range c.sourcesInOrder() {
 		one := *c.coverage[id]
 		one.Share, one.People, one.Elsewhere = share(one.Attributed, one.Activities), people[id], elsewhere[id]
-		coverage = append(coverage, one)
+		if one.Activities > 0 {
+			coverage = append(coverage, one)
+		}
 	}
 	return coverage, inSeveral
 }
 
 func (d Directory) sourcesInOrder() []int64 {
 	return slices.SortedFunc(maps.Keys(d.Sources), func(a, b int64) int {
-		return cmp.Compare(d.Sources[a].Location, d.Sources[b].Location)
+		return cmp.Compare(d.Sources[a].Name, d.Sources[b].Name)
 	})
 }

@@ -18,7 +18,14 @@ type Account struct {
 
 // Source is a place that activity comes from.
 type Source struct {
-	Location, Project string
+	Name, Project string
+	Failure       string // why its last run failed, if it did
+}
+
+// Failure is a source whose last run failed.
+type Failure struct {
+	Source string `json:"source"`
+	Error  string `json:"error"`
 }
 
 // Work is one activity, with those of its roles that fall in the period.
@@ -41,6 +48,16 @@ type Role struct {
 type Directory struct {
 	Accounts map[int64]Account
 	Sources  map[int64]Source
+}
+
+// Failures lists the failed sources by name.
+func (d Directory) Failures() (failures []Failure) {
+	for _, id := range d.sourcesInOrder() {
+		if source := d.Sources[id]; source.Failure != "" {
+			failures = append(failures, Failure{source.Name, source.Failure})
+		}
+	}
+	return failures
 }
 
 // isWork leaves out roles that say nothing about what a person did.

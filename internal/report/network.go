@@ -16,6 +16,7 @@ type Network struct {
 	nodes  map[int64]*node
 	edges  map[[2]int64]*edge
 	actors map[int64][]actor // by Work
+	used   map[int64]bool    // the sources with people
 }
 
 // node is a person.
@@ -59,7 +60,7 @@ var reviewing = []record.RoleName{record.Reviewer, record.Approver, record.Acker
 
 // NewNetwork returns an empty network. Add all Work to it before any replies and tickets.
 func NewNetwork(directory Directory) *Network {
-	return &Network{Directory: directory, nodes: map[int64]*node{}, edges: map[[2]int64]*edge{}, actors: map[int64][]actor{}}
+	return &Network{Directory: directory, nodes: map[int64]*node{}, edges: map[[2]int64]*edge{}, actors: map[int64][]actor{}, used: map[int64]bool{}}
 }
 
 // Add adds an activity's people, and joins a change's author to those who reviewed it.
@@ -90,7 +91,7 @@ func (n *Network) Add(work *Work) {
 		}
 	}
 	if len(actors) > 0 {
-		n.actors[work.ID] = actors
+		n.actors[work.ID], n.used[work.Source] = actors, true
 	}
 }
 
@@ -162,7 +163,7 @@ type Size struct {
 	Share   float64 `json:"largest_component_share"`
 }
 
-// Sizes measures the whole network, and then the network without each source in turn.
+// Sizes measures the whole network, and then the network without each source that has people.
 func (n *Network) Sizes() []Size {
 	nodes, edges := slices.Collect(maps.Values(n.nodes)), slices.Collect(maps.Values(n.edges))
 	positions := make(map[int64]int, len(nodes))
@@ -174,8 +175,9 @@ func (n *Network) Sizes() []Size {
 		ends[i] = [2]int{positions[edge.People[0]], positions[edge.People[1]]}
 	}
 	var sizes []Size
-	for _, without := range append([]int64{0}, n.sourcesInOrder()...) {
-		size, parts := Size{Without: n.Sources[without].Location}, newComponents(len(nodes))
+	sources := slices.DeleteFunc(n.sourcesInOrder(), func(source int64) bool { return !n.used[source] })
+	for _, without := range append([]int64{0}, sources...) {
+		size, parts := Size{Without: n.Sources[without].Name}, newComponents(len(nodes))
 		for _, node := range nodes {
 			if !node.needs.has(without) {
 				size.People++

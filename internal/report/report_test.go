@@ -26,7 +26,7 @@ var (
 			fay: {record.Human, fay, "minted"}, gus: {record.Human, gus, "minted"},
 			robot: {Kind: record.Bot}, namesake: {Kind: record.Human},
 		},
-		Sources: map[int64]Source{git: {"git", "kiln"}, list: {"list", "kiln"}},
+		Sources: map[int64]Source{git: {Name: "git", Project: "kiln"}, list: {Name: "list", Project: "kiln"}},
 	}
 	march, april = time.Date(2024, 3, 31, 0, 0, 0, 0, time.UTC).Unix(), time.Date(2024, 4, 1, 0, 0, 0, 0, time.UTC).Unix()
 	works        = []Work{
@@ -121,7 +121,7 @@ func TestACrowdMeetsOnlyTheReporter(t *testing.T) {
 func TestWithoutASourceIsAsIfItHadNoActivity(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		id := rapid.Int64Range(1, 8)
-		var all []Work
+		all := []Work{{ID: 9, Source: git, Roles: []Role{{Name: record.Author, Account: gus}}}}
 		for i := range int64(8) {
 			work := Work{ID: i + 1, Source: rapid.Int64Range(git, list).Draw(t, "source")}
 			for _, name := range rapid.SliceOfN(rapid.SampledFrom([]record.RoleName{record.Author, record.Reviewer, record.Closer}), 0, 2).Draw(t, "roles") {
