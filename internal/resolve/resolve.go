@@ -1,174 +1,181 @@
 // Package resolve works out which accounts are the same person. It does no I/O.
+//
+// Accounts are joined by the strongest evidence first: decisions, mailmaps, forge facts, equal
+// addresses, and last what can be inferred from names, handles and history. docs/matching.md
+// states the rules.
 package resolve
 
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
 
 	"github.com/whodid/whodid/internal/automation"
-	"github.com/whodid/whodid/internal/mailmap"
 	"github.com/whodid/whodid/internal/record"
 )
 
 // Version is raised whenever the rules change, so that databases resolve again.
-const Version = 1
+const Version = 2
 
-type edge struct {
-	to   record.Index
-	link record.Link
-}
+// rule names the kind of evidence behind a link. The names are public, as match_method.
+type rule string
+
+const (
+	byDecision      rule = "decision"
+	byMailmap       rule = "mailmap"
+	byNoreply       rule = "noreply"
+	byAttribution   rule = "attribution"
+	byRoster        rule = "roster"
+	byMovedReporter rule = "moved-reporter"
+	byAddress       rule = "address"
+	byResolution    rule = "resolution"
+	byLogin         rule = "login"
+	byName          rule = "name"
+	bySimilarName   rule = "similar-name"
+	byHandle        rule = "handle"
+	byHandleOfName  rule = "handle-of-name"
+	byPullLogin     rule = "pull-login"
+	bySignOff       rule = "sign-off"
+	byCommitter     rule = "committer"
+	byCitedTicket   rule = "cited-ticket"
+)
+
+// id is a position in resolver.accounts. They are in anchor order, which depends on nothing but
+// the accounts themselves. Every step walks them in that order, so the input's order never shows.
+type id = int32
 
 type resolver struct {
-	facts  record.Facts
-	out    record.Outcome
-	parent []record.Index
-	edges  [][]edge
-	splits [][2][]record.Index
+	facts record.Facts
+	rules *automation.Rules
+	out   record.Outcome
+
+	accounts []account
+	idOf     []id         // by record.Index
+	services serviceUsers // the accounts that have an id of their own
+	ties     []tie
+	tiesOf   groups
+	projects projects
+
+	excluded  map[string]bool // folded values
+	mappings  map[id][]mapping
+	addresses addresses
+	names     *names
+	handles   handles
+	logins    logins
+	hints     map[pair][]hint
+	clusters
 }
 
-// People derives people, links and suggestions.
+// People derives people, links and suggestions. The result does not depend on the order of facts.
 func People(facts record.Facts, rules *automation.Rules) record.Outcome {
-	n := len(facts.Accounts)
-	r := &resolver{facts: facts, parent: make([]record.Index, n), edges: make([][]edge, n)}
-	r.out.Standings = make([]record.Standing, n)
-	order := make([]record.Index, n)
-	for i, a := range facts.Accounts {
-		order[i], r.parent[i] = record.Index(i), record.Index(i)
-		r.out.Standings[i] = record.Standing{Kind: kindOf(a, rules), Person: record.Nobody, Link: record.Link{To: record.Nobody}}
-	}
-	slices.SortFunc(order, func(i, j record.Index) int {
-		a, b := &facts.Accounts[i], &facts.Accounts[j]
-		rank := map[record.System]int{record.GitHub: -2, record.GitLab: -1}
-		return cmp.Or(cmp.Compare(rank[a.Key.System], rank[b.Key.System]), cmp.Compare(uint64(a.First-1), uint64(b.First-1)), bytes.Compare(a.ID[:], b.ID[:]))
-	})
-	excluded := r.decide()
-	first := map[string]record.Index{}
-	meet := func(i record.Index, key, rule, reason, evidence string) {
-		if other, ok := first[key]; ok {
-			r.join(i, other, record.Link{Rule: rule, Reason: reason, Evidence: evidence})
-		} else if r.out.Standings[i].Kind == record.Human {
-			first[key] = i
-		}
-	}
-	maps := make([]*mailmap.Map, len(facts.Sources))
-	for i, source := range facts.Sources {
-		maps[i] = mailmap.New(source.Mailmap)
-	}
-	for _, i := range order {
-		a := facts.Accounts[i]
-		meet(i, a.ID.String(), "noreply", "The noreply address names this forge account.", a.Email)
-		if noreply, ok := record.ParseNoreply(a.Email); ok && noreply.Account.Key != "" {
-			meet(i, noreply.Account.UUID().String(), "noreply", "The noreply address names this forge account.", a.Email)
-			r.out.Standings[i].Login = noreply.Login
-		}
-		address := record.FoldAddress(a.Email)
-		if address != "" && !excluded[address] && rules.Match(automation.Email, address) == nil {
-			meet(i, address, "address", "Both use the same address.", record.Text(address))
-		}
-		for _, source := range a.Sources {
-			if to, ok := maps[source].Lookup(a.Name, a.Email); ok {
-				meet(i, record.FoldAddress(to.Email), "mailmap", "The mailmap gives both the same address.", to.Line.Ref)
-			}
-		}
-	}
-	for _, i := range order {
-		if s := &r.out.Standings[i]; s.Kind == record.Human && s.Person == record.Nobody {
-			person := record.Person{Anchor: i, GitHub: record.Nobody, GitLab: record.Nobody, Roster: record.Nobody}
-			s.Method = record.Minted
-			r.walk(i, &person)
-			r.out.People = append(r.out.People, person)
-		}
-	}
+	r := &resolver{facts: facts, rules: rules, clusters: newClusters(len(facts.Accounts)), hints: map[pair][]hint{}}
+	r.orderAccounts()
+	r.orderTies()
+	r.readProjects()
+	r.readServices()
+	r.readAddresses()
+	r.readKinds()
+	r.readMailmaps()
+	merges := r.readDecisions()
+	r.settleMappings()
+	r.readNames()
+	r.findOwners()
+	r.readLogins()
+	r.readHandles()
+
+	r.joinMerged(merges)
+	r.joinMailmapped()
+	r.joinByForgeFacts()
+	r.joinByAddress()
+	r.joinByLogin()
+	r.infer()
+
+	r.describePeople()
 	return r.out
 }
 
-func kindOf(a record.Summary, rules *automation.Rules) record.Kind {
-	if a.Key.IsDeleted() {
-		return record.Deleted
+// orderAccounts sorts by who anchors a person: GitHub, GitLab, the earliest active, the lowest UUID.
+func (r *resolver) orderAccounts() {
+	type sortKey struct {
+		rank, uuid uint64
+		index      record.Index
 	}
-	rule := automation.Last(rules.Match(automation.Email, a.Email), rules.Match(automation.Name, a.Name),
-		rules.Match(automation.Login, a.Login), rules.Match(automation.Type, a.Type))
-	if rule == nil || rule.Kind == record.Placeholder {
-		return record.Human
+	all := r.facts.Accounts
+	keys := make([]sortKey, len(all))
+	for i := range all {
+		keys[i] = sortKey{anchorRank(&all[i]), binary.BigEndian.Uint64(all[i].ID[:]), record.Index(i)}
 	}
-	return rule.Kind
+	slices.SortFunc(keys, func(a, b sortKey) int {
+		switch {
+		case a.rank != b.rank:
+			return cmp.Compare(a.rank, b.rank)
+		case a.uuid != b.uuid:
+			return cmp.Compare(a.uuid, b.uuid)
+		}
+		return bytes.Compare(all[a.index].ID[:], all[b.index].ID[:])
+	})
+	r.accounts, r.idOf = make([]account, len(all)), make([]id, len(all))
+	r.out.Standings = make([]record.Standing, len(all))
+	for a, key := range keys {
+		r.accounts[a] = account{Summary: &all[key.index], index: key.index, address: none, name: none, nick: none}
+		r.idOf[key.index] = id(a)
+	}
 }
 
-func (r *resolver) decide() map[string]bool {
-	excluded := map[string]bool{}
-	var merges [][]record.Index
-	for _, decision := range r.facts.Decisions {
-		for _, step := range decision.Steps {
-			left, right := r.targets(step.Left), r.targets(step.Right)
-			switch step.Action {
-			case record.Merge:
-				merges = append(merges, append(left, right...))
-			case record.Split:
-				r.splits = append(r.splits, [2][]record.Index{left, right})
-			case record.Exclude:
-				excluded[record.FoldAddress(step.Value)] = true
-			case record.Mark:
-				for _, i := range left {
-					r.out.Standings[i].Kind = record.Kind(step.Value)
-				}
+// anchorRank packs the account's system above the time of its first activity.
+func anchorRank(a *record.Summary) uint64 {
+	const timeBits, never = 60, 1<<58 - 1
+	system := uint64(4)
+	switch {
+	case a.Key.System == record.GitHub && a.Key.Host == record.GitHubHost:
+		system = 0
+	case a.Key.System == record.GitHub:
+		system = 1
+	case a.Key.System == record.GitLab && a.Key.Host == record.GitLabHost:
+		system = 2
+	case a.Key.System == record.GitLab:
+		system = 3
+	}
+	first := max(min(cmp.Or(a.First, never), never), -never)
+	return system<<timeBits | uint64(first+never)
+}
+
+// tie is a record.Tie between ids.
+type tie struct {
+	*record.Tie
+	account, other id
+	login          int32 // the handle of a pull request's login
+}
+
+func (r *resolver) orderTies() {
+	idOf := func(index record.Index) id {
+		if index == record.Nobody {
+			return none
+		}
+		return r.idOf[index]
+	}
+	r.ties = make([]tie, len(r.facts.Ties))
+	for i := range r.facts.Ties {
+		t := &r.facts.Ties[i]
+		r.ties[i] = tie{t, idOf(t.Account), idOf(t.Other), none}
+	}
+	slices.SortFunc(r.ties, func(a, b tie) int {
+		if order := cmp.Or(cmp.Compare(a.account, b.account), cmp.Compare(a.other, b.other)); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Detail, b.Detail))
+	})
+	r.tiesOf = groupBy(len(r.accounts), len(r.ties), func(t int32) int32 { return r.ties[t].account })
+}
+
+// tiesOfType yields the ties of one type that name an account.
+func (r *resolver) tiesOfType(evidence record.EvidenceType) func(yield func(*tie) bool) {
+	return func(yield func(*tie) bool) {
+		for i := range r.ties {
+			if t := &r.ties[i]; t.Type == evidence && t.account != none && !yield(t) {
+				return
 			}
-		}
-	}
-	for _, accounts := range merges {
-		for _, i := range accounts {
-			r.join(i, accounts[0], record.Link{Rule: "decision", Reason: "A curator merged them."})
-		}
-	}
-	return excluded
-}
-
-func (r *resolver) targets(targets []record.Target) (found []record.Index) {
-	for i, a := range r.facts.Accounts {
-		if slices.ContainsFunc(targets, func(t record.Target) bool {
-			return t.Account == a.ID || t.Address != "" && t.Address == record.FoldAddress(a.Email)
-		}) {
-			found = append(found, record.Index(i))
-		}
-	}
-	return found
-}
-
-func (r *resolver) find(i record.Index) record.Index {
-	for r.parent[i] != i {
-		i = r.parent[i]
-	}
-	return i
-}
-
-func (r *resolver) join(i, j record.Index, link record.Link) {
-	a, b := r.find(i), r.find(j)
-	if a == b || r.out.Standings[i].Kind != record.Human || r.out.Standings[j].Kind != record.Human {
-		return
-	}
-	inside := func(k record.Index) bool { return r.find(k) == a || r.find(k) == b }
-	for _, split := range r.splits {
-		if slices.ContainsFunc(split[0], inside) && slices.ContainsFunc(split[1], inside) {
-			return
-		}
-	}
-	r.parent[a] = b
-	r.edges[i], r.edges[j] = append(r.edges[i], edge{j, link}), append(r.edges[j], edge{i, link})
-}
-
-func (r *resolver) walk(i record.Index, person *record.Person) {
-	a := r.facts.Accounts[i]
-	r.out.Standings[i].Person = person.Anchor
-	person.Name, person.Email = cmp.Or(person.Name, record.Text(a.Name)), cmp.Or(person.Email, record.Text(a.Email))
-	person.Login = cmp.Or(person.Login, a.Login, r.out.Standings[i].Login)
-	if a.Key.System == record.GitHub && person.GitHub == record.Nobody {
-		person.GitHub = i
-	}
-	for _, e := range r.edges[i] {
-		if s := &r.out.Standings[e.to]; s.Person == record.Nobody {
-			s.Link, s.Method = e.link, e.link.Rule
-			s.Link.To = i
-			r.walk(e.to, person)
 		}
 	}
 }

@@ -1,0 +1,154 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/whodid/whodid/internal/record"
+)
+
+// mostRounds bounds how often joined sets are judged again. Their pooled evidence can carry a link
+// that no part's could.
+const mostRounds = 4
+
+// candidate is two sets of accounts, by their roots, and how they were last judged.
+type candidate struct {
+	pair
+	points   float32
+	linkable bool
+	fits     bool // nothing rules it out, and name or login say that it could be
+}
+
+// infer joins sets by their names, handles and history, the strongest case first, and offers what
+// falls short for review.
+func (r *resolver) infer() {
+	j := &judge{resolver: r, profiles: map[id]*profile{}}
+	j.countZones()
+	pairs := sortedSet(r.findCandidates())
+	candidates := make([]candidate, len(pairs))
+	for i, p := range pairs {
+		candidates[i].pair = p
+	}
+	grown := slices.Repeat([]bool{true}, len(r.accounts))
+	for round := 0; ; round++ {
+		j.countHistory()
+		candidates = j.rejudge(candidates, grown)
+		clear(grown)
+		if round == mostRounds || !j.joinBest(candidates, grown) {
+			break
+		}
+	}
+	j.leaveUnlinked(candidates)
+	j.suggest(candidates)
+}
+
+// rejudge moves the candidates to the sets' current roots and judges those whose sets have grown.
+func (j *judge) rejudge(candidates []candidate, grown []bool) []candidate {
+	kept := candidates[:0]
+	for _, c := range candidates {
+		a, b := c.split()
+		if a, b = j.find(a), j.find(b); a != b {
+			c.pair = pairOf(a, b)
+			kept = append(kept, c)
+		}
+	}
+	slices.SortFunc(kept, func(x, y candidate) int { return cmp.Compare(x.pair, y.pair) })
+	kept = slices.CompactFunc(kept, func(x, y candidate) bool { return x.pair == y.pair })
+	for i := range kept {
+		if a, b := kept[i].split(); grown[a] || grown[b] {
+			v := j.weigh(a, b)
+			kept[i] = candidate{kept[i].pair, float32(v.points), v.linkable, v.fits()}
+		}
+	}
+	return kept
+}
+
+func (v *verdict) fits() bool {
+	return !v.vetoed() && !v.otherProject && (v.name.firm || v.handle.whole && (v.handle.firm || v.handle.rule == byLogin))
+}
+
+// byAccount indexes candidates under both of their sets: item i is an end of candidate i/2.
+func (j *judge) byAccount(candidates []candidate, keep func(candidate) bool) groups {
+	return groupBy(len(j.accounts), 2*len(candidates), func(i int32) int32 {
+		if !keep(candidates[i/2]) {
+			return none
+		}
+		return candidates[i/2].end(i % 2)
+	})
+}
+
+func (p pair) end(which int32) id {
+	a, b := p.split()
+	return [2]id{a, b}[which]
+}
+
+// joinBest makes the links that are strong enough and unambiguous. It reports whether there were any.
+func (j *judge) joinBest(candidates []candidate, grown []bool) (joined bool) {
+	var best []candidate
+	for _, c := range candidates {
+		if c.linkable {
+			best = append(best, c)
+		}
+	}
+	slices.SortFunc(best, func(x, y candidate) int { return cmp.Or(cmp.Compare(y.points, x.points), cmp.Compare(x.pair, y.pair)) })
+	rivals := j.byAccount(candidates, func(c candidate) bool { return c.linkable || c.fits })
+	hasRival := func(own, chosen id, points float32) bool {
+		return slices.ContainsFunc(rivals.of(own), func(i int32) bool {
+			rival := candidates[i/2]
+			return rival.points >= points-ambiguityRange && j.areRivals(own, chosen, rival.end(1-i%2))
+		})
+	}
+	for _, c := range best {
+		a, b := c.split()
+		if j.find(a) == j.find(b) || hasRival(a, b, c.points) || hasRival(b, a, c.points) {
+			continue
+		}
+		if v := j.weigh(a, b); v.linkable {
+			j.forget(j.find(a), j.find(b))
+			j.join(j.linkOf(&v), noBarrier)
+			grown[j.find(a)], joined = true, true
+		}
+	}
+	return joined
+}
+
+// areRivals reports whether own could be either of two sets that are not each other.
+func (j *judge) areRivals(own, chosen, other id) bool {
+	if j.find(other) == j.find(chosen) || j.find(other) == j.find(own) || j.between(own, other) != noBarrier {
+		return false
+	}
+	v := j.weigh(chosen, other)
+	bothUsers := j.profileOf(chosen, &j.scratch[0]).service && j.profileOf(other, &j.scratch[1]).service
+	return !v.linkable && (v.vetoed() || v.apart < 0 && v.atEmployers || bothUsers && v.handle.rule == byLogin || j.isOnlyAName(own) && v.name.firm)
+}
+
+// isOnlyAName reports whether an account stands alone with nothing but a name or a Jira username.
+func (r *resolver) isOnlyAName(a id) bool {
+	account := &r.accounts[a]
+	return r.next[a] == a && !account.addressed && (account.Key.System == record.Jira || account.signature && !r.hasRealAddress(a))
+}
+
+func (r *resolver) hasRealAddress(a id) bool {
+	address := r.accounts[a].address
+	return address != none && r.addresses.all[address].use != useless
+}
+
+// leaveUnlinked finds the accounts that are only a name and fit several people. They get no person.
+func (j *judge) leaveUnlinked(candidates []candidate) {
+	fitting := j.byAccount(candidates, func(c candidate) bool { return c.fits })
+	for a := range id(len(j.accounts)) {
+		if len(fitting.of(a)) < 2 || !j.isOnlyAName(a) {
+			continue
+		}
+		people := int32(0)
+		for _, i := range fitting.of(a) {
+			if other := candidates[i/2].end(1 - i%2); !j.accounts[other].unlinked {
+				people++
+			}
+		}
+		if people > 1 {
+			j.accounts[a].unlinked = true
+			j.standing(a).Note = "It has only a name, which fits more than one person, so it stays unlinked."
+		}
+	}
+}

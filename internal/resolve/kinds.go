@@ -1,0 +1,132 @@
+package resolve
+
+import (
+	"github.com/whodid/whodid/internal/automation"
+	"github.com/whodid/whodid/internal/record"
+)
+
+// readKinds applies the automation rules to every account.
+func (r *resolver) readKinds() {
+	for a := range id(len(r.accounts)) {
+		kind, note := r.kindOf(a)
+		r.setKind(a, kind, note)
+	}
+	r.inheritKinds()
+}
+
+func (r *resolver) setKind(a id, kind record.Kind, note string) {
+	r.accounts[a].human = kind == record.Human
+	*r.standing(a) = record.Standing{Kind: kind, Note: note, Person: record.Nobody, Link: record.Link{To: record.Nobody}}
+}
+
+// vouchFor makes a placeholder human, since somebody who knows has said who it is.
+func (r *resolver) vouchFor(a id) {
+	if r.standing(a).Kind == record.Placeholder {
+		r.setKind(a, record.Human, "")
+	}
+}
+
+func (r *resolver) kindOf(a id) (record.Kind, string) {
+	account := &r.accounts[a]
+	nameRule := r.rules.Match(automation.Name, account.Name)
+	account.named = !isPlaceholder(nameRule) && hasLetterOrDigit(account.Name)
+	switch {
+	case account.Key.IsDeleted():
+		return record.Deleted, "It stands for every user that the service has forgotten."
+	case account.Key.System == record.Roster:
+		return record.Human, ""
+	case account.signature:
+		return r.kindOfSignature(a, nameRule)
+	}
+	rule := automation.Last(
+		unlessPlaceholder(nameRule),
+		unlessPlaceholder(r.rules.Match(automation.Login, account.Login)),
+		r.rules.Match(automation.Type, account.Type),
+		r.rules.Match(automation.ID, account.Key.Host+"/"+account.Key.Key))
+	if account.address != none {
+		// Users hide their address behind a relay's, which does not make them one.
+		if addressRule := unlessPlaceholder(r.addresses.all[account.address].rule); addressRule != nil && addressRule.Kind != record.Relay {
+			rule = automation.Last(rule, addressRule)
+		}
+	}
+	return kindBy(rule)
+}
+
+func (r *resolver) kindOfSignature(a id, nameRule *automation.Rule) (record.Kind, string) {
+	account := &r.accounts[a]
+	var address address
+	if account.address != none {
+		address = r.addresses.all[account.address]
+	}
+	var loginRule *automation.Rule
+	if _, login := r.forgeUserOf(a); login != "" {
+		loginRule = unlessPlaceholder(r.rules.Match(automation.Login, login))
+	}
+	rule := automation.Last(unlessPlaceholder(nameRule), unlessPlaceholder(address.rule), loginRule)
+	// Commits carry a person's name with the address of a relay when a patch came through it.
+	authorNamed := account.Key.System == record.Git && account.named && nameRule == nil && looksLikeFullName(account.Name)
+	switch {
+	case rule != nil && authorNamed && (rule.Kind == record.Relay || rule.Kind == record.Deleted):
+		return record.Human, "The address belongs to no person, so it joins nobody."
+	case rule != nil:
+		return kindBy(rule)
+	case address.list && authorNamed:
+		return record.Human, "The address is a mailing list's, so it joins nobody."
+	case address.list:
+		return record.Relay, "The address is a mailing list's."
+	case !account.named && (account.address == none || address.use == useless):
+		return record.Placeholder, "Neither its name nor its address identifies anybody."
+	case address.use == useless:
+		return record.Human, "The address is a placeholder, so it joins nobody."
+	}
+	return record.Human, ""
+}
+
+func kindBy(rule *automation.Rule) (record.Kind, string) {
+	if rule == nil || rule.Kind == record.Human {
+		return record.Human, ""
+	}
+	return rule.Kind, "It matches the automation rule " + quote(rule.String()) + "."
+}
+
+func isPlaceholder(rule *automation.Rule) bool { return rule != nil && rule.Kind == record.Placeholder }
+
+func unlessPlaceholder(rule *automation.Rule) *automation.Rule {
+	if isPlaceholder(rule) {
+		return nil
+	}
+	return rule
+}
+
+// inheritKinds carries a kind between a forge's user and the signatures that have its address.
+func (r *resolver) inheritKinds() {
+	namedByHuman := map[id]bool{}
+	for a := range id(len(r.accounts)) {
+		if user, _ := r.forgeUserOf(a); user != none && r.accounts[a].human {
+			namedByHuman[user] = true
+		}
+	}
+	automated := map[int32]id{}
+	for t := range r.tiesOfType(record.Attribution) {
+		if address := r.addresses.texts.find(t.Value); address != none && r.isAutomation(t.account) {
+			automated[address] = t.account
+		}
+	}
+	for a := range id(len(r.accounts)) {
+		user, _ := r.forgeUserOf(a)
+		if user != none && r.accounts[user].isBare() && r.accounts[user].human && !namedByHuman[user] {
+			r.setKind(user, r.standing(a).Kind, "It is known only from the address of "+r.label(a)+".")
+		}
+		if owner, ok := automated[r.accounts[a].address]; ok {
+			user = owner
+		}
+		if user != none && r.accounts[a].signature && r.accounts[a].human && r.isAutomation(user) {
+			r.setKind(a, r.standing(user).Kind, "Its address is that of "+r.label(user)+", which is not human.")
+		}
+	}
+}
+
+func (r *resolver) isAutomation(a id) bool {
+	kind := r.standing(a).Kind
+	return kind == record.Bot || kind == record.Agent || kind == record.Relay
+}
