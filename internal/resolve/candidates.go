@@ -11,6 +11,7 @@ import (
 const (
 	smallGroup = 8  // accounts under one key, up to which every pair is judged
 	neighbours = 2  // in a larger group, how many of the next accounts each one is judged against
+	longStart  = 6  // letters that are enough to find a word by
 	rareWord   = 24 // full names with one word, up to which that word finds candidates
 )
 
@@ -30,6 +31,8 @@ type finder struct {
 	byWord   groups // positions in wordsOfNames by word
 	holders  groups // holdings by handle
 	roots    []id
+	starts   *dictionary // the first letters of long words
+	byStart  groups      // words by those
 }
 
 func (r *resolver) findCandidates() []pair {
@@ -40,6 +43,14 @@ func (r *resolver) findCandidates() []pair {
 		byWord:   groupBy(len(n.words), len(n.wordsOfNames), func(i int32) int32 { return n.wordsOfNames[i] }),
 		holders:  groupBy(r.handles.texts.len(), len(r.handles.holdings), func(i int32) int32 { return r.handles.holdings[i].handle }),
 	}
+	f.starts = newDictionary(len(n.words), longStart)
+	f.byStart = groupBy(len(n.words), len(n.words), func(w int32) int32 {
+		if text := n.spellings.text(w); len(text) > longStart {
+			start, _ := f.starts.add(text[:longStart])
+			return start
+		}
+		return none
+	})
 	f.sameNames()
 	f.similarNames()
 	f.handlesAndNames()
@@ -51,9 +62,15 @@ func (r *resolver) findCandidates() []pair {
 }
 
 func (f *finder) add(a, b id) {
-	if a, b = f.find(a), f.find(b); a != b && f.accounts[a].human && f.accounts[b].human {
+	if a, b = f.find(a), f.find(b); a != b && f.isCandidate(a) && f.isCandidate(b) && (f.accounts[a].human || f.accounts[b].human) {
 		f.pairs = append(f.pairs, pairOf(a, b))
 	}
+}
+
+// isCandidate reports whether an account can be suggested. History can tell who was behind a
+// placeholder signature, though it takes a curator to say so.
+func (r *resolver) isCandidate(a id) bool {
+	return r.accounts[a].human || r.accounts[a].signature && r.standing(a).Kind == record.Placeholder
 }
 
 // addAmong pairs up accounts that share a key. Of many, it pairs those that are close by project,
@@ -264,6 +281,14 @@ func (f *finder) addNamesIn(handle string, holders []id) {
 		f.addNamesWith(first, handle, holders)
 		if rest := handle[cut-1:]; len(rest) >= 3 {
 			f.addNamesWith(n.spellings.find(rest), handle, holders)
+		}
+	}
+	// A long word is often cut short, with an initial or two before it.
+	for at := 0; at <= 2 && at+longStart <= len(handle); at++ {
+		if start := f.starts.find(handle[at : at+longStart]); start != none && len(f.byStart.of(start)) <= 2 {
+			for _, word := range f.byStart.of(start) {
+				f.addNamesWith(word, handle, holders)
+			}
 		}
 	}
 }

@@ -14,7 +14,7 @@ func (j *judge) countHistory() {
 	var logins, helpers []pair
 	for i := range j.ties {
 		switch t := &j.ties[i]; {
-		case t.account == none || !j.accounts[t.account].human:
+		case t.account == none || !j.isCandidate(t.account):
 		case t.login != none:
 			logins = append(logins, pair(t.login)<<32|pair(j.find(t.account)))
 		case t.other != none && t.Type != record.CitedTicket && j.find(t.other) != j.find(t.account):
@@ -46,22 +46,22 @@ func (j *judge) history(a, b *profile, population int32) (best clue) {
 		case t.Type == record.CitedTicket:
 			best = stronger(best, clue{rule: byCitedTicket, points: 4.5, x: t.account, y: t.other, tie: t})
 		case t.Type == record.SignOff:
-			best = stronger(best, j.helper(bySignOff, 8, t, a, b))
+			best = stronger(best, j.helper(bySignOff, 8, t, b))
 		case t.Type == record.CommittedBy:
-			best = stronger(best, j.helper(byCommitter, 6, t, a, b))
+			best = stronger(best, j.helper(byCommitter, 6, t, b))
 		}
 	}
 	return best
 }
 
 // helper weighs b having signed off or committed the work of a.
-func (j *judge) helper(by rule, points float64, t *tie, a, b *profile) clue {
+func (j *judge) helper(by rule, points float64, t *tie, b *profile) clue {
 	served := j.served[b.root]
 	points -= 1.5 * math.Log(float64(max(served, 1)))
 	if t.Count*2 < j.accounts[t.account].Authored {
 		points -= 3
 	}
-	return clue{rule: by, points: points, x: t.account, y: t.other, tie: t, firm: by == bySignOff && served == 1 && len(a.names) == 0}
+	return clue{rule: by, points: points, x: t.account, y: t.other, tie: t}
 }
 
 // pullLogin weighs the commits of a having come in from a login that is b's, or that b's came from too.
@@ -75,7 +75,7 @@ func (j *judge) pullLogin(t *tie, a, b *profile, population int32) clue {
 		}
 		for _, y := range b.names {
 			if points, _ := j.spellingPoints(t.login, y.name, population); points > 0 {
-				c.points, c.firm = 7.5, true
+				c.points = 7.5
 			}
 		}
 	}
@@ -83,19 +83,41 @@ func (j *judge) pullLogin(t *tie, a, b *profile, population int32) clue {
 		if h := b.handles[at]; h.as == asContestedLogin || j.predates(t.account, h) {
 			return clue{}
 		}
-		c.y, c.points, c.firm = b.handles[at].account, 7.5, true
+		c.y, c.points = b.handles[at].account, 7.5
 	}
 	if c.y == none {
 		return clue{}
 	}
 	// The login that a's own name or handle gives is a's, whoever else it carried.
 	if ours, _ := a.pullsFrom(t.login); ours*4 < a.pulls {
-		c.points, c.firm = c.points-4.5, false
+		c.points -= 4.5
 	}
 	if strangers := j.carried[t.login] - expected; strangers > 0 {
 		c.points -= 1.2 * math.Log(float64(1+strangers))
 	}
 	return c
+}
+
+// haveOtherLogins reports whether two sets are known by GitHub logins, and by different ones. That
+// is two people, or one who changed their login.
+func (j *judge) haveOtherLogins(a, b *profile) bool {
+	var bufferA, bufferB [4]int32
+	ours, theirs := j.ownLogins(bufferA[:0], a), j.ownLogins(bufferB[:0], b)
+	return len(ours) > 0 && len(theirs) > 0 && !slices.ContainsFunc(ours, func(login int32) bool { return slices.Contains(theirs, login) })
+}
+
+func (j *judge) ownLogins(logins []int32, p *profile) []int32 {
+	for _, h := range p.handles {
+		if account := &j.accounts[h.account]; h.as >= asContestedLogin && (account.signature || account.Key.Host == record.GitHubHost) {
+			logins = append(logins, h.handle)
+		}
+	}
+	for _, t := range p.ties {
+		if t.login != none && (j.carried[t.login] <= 2 || t.Count > 2 && 2*t.Count > p.pulls) {
+			logins = append(logins, t.login)
+		}
+	}
+	return logins
 }
 
 // pullsFrom counts the pull requests from one login that brought in the set's commits.

@@ -1,11 +1,13 @@
 package resolve
 
+import "strings"
+
 // Evidence is weighed in points, which add up like the logarithm of odds.
 const (
 	linkPoints     = 10  // a link needs this many
-	suggestPoints  = 6   // and a suggestion this many
+	suggestPoints  = 4.5 // and a suggestion this many
 	loneWordPoints = 6   // the most for one word of a name, or a surname with an initial
-	conflictPoints = -7  // for names that cannot be one person's
+	conflictPoints = -4  // for names that cannot be one person's
 	twoIDsPoints   = -3  // for two users of one host
 	ambiguityRange = 2.0 // a rival this close to the best candidate makes it doubtful
 )
@@ -35,6 +37,7 @@ type verdict struct {
 	conflict     [2]id // two accounts whose names cannot be one person's, or none
 	barrier      barrier
 	otherProject bool
+	twoLogins    bool // their pull requests come from different logins
 	points       float64
 	linkable     bool
 }
@@ -54,14 +57,18 @@ func (j *judge) weigh(x, y id) verdict {
 	population, together := j.population(a, b)
 	v := verdict{barrier: j.between(x, y), otherProject: !together}
 	v.name, v.conflict = j.compareNames(a, b, population)
-	v.name = stronger(v.name, stronger(j.handleOfName(a, b, population), j.handleOfName(b, a, population)))
+	if spelled := stronger(j.handleOfName(a, b, population), j.handleOfName(b, a, population)); v.name.firm {
+		v.name.points = max(v.name.points, spelled.points)
+	} else {
+		v.name = stronger(v.name, spelled)
+	}
 	v.handle = j.compareHandles(a, b, population)
 	v.history = stronger(j.history(a, b, population), j.history(b, a, population))
 	v.circumstances = j.compareCircumstances(a, b)
 
 	// A handle that is made of the name says the same thing twice.
 	identity := max(v.name.points, v.handle.points)
-	independent := v.handle.points > 0 && !j.isMadeOfName(v.handle.handle, a, b)
+	independent := v.handle.whole && !j.isMadeOfName(v.handle.handle, a, b)
 	switch {
 	case independent:
 		identity = v.name.points + v.handle.points
@@ -77,14 +84,14 @@ func (j *judge) weigh(x, y id) verdict {
 	if v.conflict[0] != none {
 		v.points += conflictPoints
 	}
-	if v.barrier == twoIDs {
+	if v.twoLogins = j.haveOtherLogins(a, b); v.twoLogins || v.barrier == twoIDs {
 		v.points += twoIDsPoints
 	}
 
-	corroborated := v.history.points > 0 && (identity > 0 || v.history.firm && v.zone > 0 && v.time > 0)
-	supported := v.name.firm || v.handle.firm || corroborated || independent && v.handle.whole && v.name.whole
+	corroborated := v.history.points > 0 && identity > 0
+	supported := v.name.firm || v.handle.firm || corroborated || independent && v.name.whole
 	beyondName := v.handle.firm && (independent || v.handle.rule == byLogin) || v.history.points > 0 || v.domain > 0
-	v.linkable = v.points >= linkPoints && supported && (together || beyondName) && !v.vetoed()
+	v.linkable = v.points >= linkPoints && supported && (together || beyondName) && !v.vetoed() && j.accounts[x].human && j.accounts[y].human
 	return v
 }
 
@@ -161,15 +168,18 @@ func (j *judge) handleOfName(a, b *profile, population int32) (best clue) {
 }
 
 func (j *judge) spellingPoints(handle, name, population int32) (points float64, firm bool) {
-	s := j.names.spell(j.handles.texts.text(handle), name)
-	points = namePoints(s.share, population)
+	text := j.handles.texts.text(handle)
+	s := j.names.spell(text, name)
+	// Few letters spell many names, and those left over may be the rest of another.
+	spelled := len(strings.TrimFunc(text, isDigit)) - s.rest
+	points = min(namePoints(s.share, population), 2*float64(spelled))
 	switch {
 	case !s.found():
 		return 0, false
 	case s.complete():
-		return points - 1, true
+		return points - 1, spelled > 4
 	case s.whole > 1:
-		return points - 2, true
+		return points - 2 - 0.5*float64(min(s.rest, 4)), spelled > 2*s.rest
 	case s.rest == 0 && s.parts > 1:
 		return min(points-2, loneWordPoints+1), false
 	case s.rest == 0:
@@ -224,7 +234,7 @@ func (j *judge) sameHandle(x, y holding, population int32) clue {
 
 func (j *judge) similarHandle(x, y holding, population int32) clue {
 	run := commonRun(j.handles.texts.text(x.handle), j.handles.texts.text(y.handle))
-	if len(run) < 4 {
+	if len(strings.TrimFunc(run, isDigit)) < 4 {
 		return clue{}
 	}
 	points := min(float64(len(run))-1.5, loneWordPoints+1)

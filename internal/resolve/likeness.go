@@ -117,6 +117,8 @@ func (n *names) compareWords(a, b int32) likeness {
 		n.words[a].nicknames&n.words[b].nicknames != 0,
 		len(long) >= 5 && !bothCommon && oneEditApart(short, long):
 		return shortened
+	case commonPrefix(short, long) >= 4 && !bothCommon:
+		return initialed
 	}
 	return unrelated
 }

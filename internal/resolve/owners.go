@@ -19,7 +19,8 @@ type claim struct {
 	uses       []*use
 	activities int32
 	period
-	fits      bool // the address spells the name
+	fits      bool // the address has part of the name
+	spelled   bool // or is made of it
 	elsewhere bool // the name is active under another address too
 }
 
@@ -115,8 +116,8 @@ func (r *resolver) isPersonal(address int32, uses []use) (personal bool, rosterE
 func (r *resolver) isOwnDomain(address int32, uses []use) bool {
 	label := r.addresses.domainLabel(address)
 	return slices.ContainsFunc(uses, func(u use) bool {
-		name := r.accounts[u.account].name
-		return name != none && r.names.spell(label, name).whole > 0
+		account := &r.accounts[u.account]
+		return account.name != none && r.names.spell(label, account.name).whole > 0 || account.nick != none && r.handles.texts.text(account.nick) == label
 	})
 }
 
@@ -174,7 +175,8 @@ func (r *resolver) claimsTo(address int32, uses []use, personal bool) []claim {
 		local := string(appendRunTogether(nil, r.addresses.localPart(address)))
 		for i := range claims {
 			if c := &claims[i]; c.name != none {
-				c.fits = r.names.spell(local, c.name).found()
+				s := r.names.spell(local, c.name)
+				c.fits, c.spelled = s.found(), s.complete()
 				c.elsewhere = r.names.all[c.name].activities > c.activities
 			} else {
 				c.fits = r.handles.texts.text(c.nick) == local
@@ -187,14 +189,7 @@ func (r *resolver) claimsTo(address int32, uses []use, personal bool) []claim {
 func (r *resolver) addClaim(claims []claim, u *use) []claim {
 	account := &r.accounts[u.account]
 	at := slices.IndexFunc(claims, func(c claim) bool {
-		switch {
-		case account.name != none:
-			likeness, _ := r.names.compare(account.name, c.name)
-			return likeness.compatible()
-		case c.name != none:
-			return r.names.spell(r.handles.texts.text(account.nick), c.name).found()
-		}
-		return c.nick == account.nick || commonPrefix(r.handles.texts.text(account.nick), r.handles.texts.text(c.nick)) == min(len(r.handles.texts.text(account.nick)), len(r.handles.texts.text(c.nick)))
+		return slices.ContainsFunc(c.uses[:min(len(c.uses), mostClaims)], func(v *use) bool { return r.mayBeOne(account, &r.accounts[v.account]) })
 	})
 	if at < 0 {
 		at, claims = len(claims), append(claims, claim{name: account.name, nick: account.nick})
@@ -216,7 +211,14 @@ func (r *resolver) isOwnersOtherName(c, main *claim, total, address int32) bool 
 	}
 	likeness, _ := r.names.compare(c.name, main.name)
 	related := likeness != unrelated
-	if minor := float64(c.activities) < realShare*float64(total); minor && (related || c.fits || !main.fits) && !c.elsewhere {
+	minor := float64(c.activities) < realShare*float64(total)
+	if (related || !c.elsewhere) && (r.signedOff(c, main) || r.signedOff(main, c)) {
+		return true
+	}
+	if minor && !c.elsewhere && (related || c.fits || !main.fits) {
+		return true
+	}
+	if related && (minor && c.spelled || main.spelled && float64(main.activities) < realShare*float64(total)) {
 		return true
 	}
 	older, newer := main, c
@@ -233,6 +235,18 @@ func (r *resolver) isOwnersOtherName(c, main *claim, total, address int32) bool 
 	// With nothing in common between the names, the change itself must have happened at this address.
 	changedHere := olderName.last == older.last && newerName.first == newer.first && (c.activities > 1 || !c.elsewhere)
 	return changedHere && (c.fits || main.fits || r.addresses.all[address].mailbox || r.addresses.all[address].noreply)
+}
+
+// signedOff reports whether commits under one name were signed off under the other instead.
+func (r *resolver) signedOff(author, signer *claim) bool {
+	for _, u := range author.uses {
+		for _, t := range r.tiesOf.of(u.account) {
+			if r.ties[t].Type == record.SignOff && slices.ContainsFunc(signer.uses, func(v *use) bool { return v.account == r.ties[t].other }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *resolver) share(address int32, uses []use) {
@@ -279,4 +293,20 @@ func (r *resolver) hintAtAddress(a, b id, shown string) {
 	if likeness != unrelated || x.signature != y.signature {
 		r.hint(a, b, 8, "Both use the address "+shown+".", "The address is used by more than one person.")
 	}
+}
+
+// mayBeOne reports whether two accounts at one address have names or nicks that fit each other.
+func (r *resolver) mayBeOne(x, y *account) bool {
+	if x.name == none {
+		x, y = y, x
+	}
+	switch {
+	case y.name != none:
+		likeness, _ := r.names.compare(x.name, y.name)
+		return likeness.compatible()
+	case x.name != none:
+		return r.names.spell(r.handles.texts.text(y.nick), x.name).found()
+	}
+	a, b := r.handles.texts.text(x.nick), r.handles.texts.text(y.nick)
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }

@@ -83,6 +83,8 @@ func (j *judge) argue(v *verdict) (pros, cons []string) {
 
 	if v.barrier == twoIDs {
 		cons = append(cons, "They are two different users of one service.")
+	} else if v.twoLogins {
+		cons = append(cons, "They use different GitHub logins.")
 	}
 	if v.conflict[0] != none {
 		cons = append(cons, "The names "+quote(j.shownName(v.conflict[0]))+" and "+quote(j.shownName(v.conflict[1]))+" disagree.")

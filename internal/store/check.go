@@ -34,11 +34,11 @@ var peopleInvariants = []invariant{
 		WHERE a.id IN (SELECT id FROM standing WHERE person_id IS NOT NULL EXCEPT SELECT id FROM reached)`},
 	{"alias", "An alias belongs to one person.", `
 		SELECT alias_email FROM contributors_aliases GROUP BY alias_email HAVING count(*) > 1`},
-	{"suggestion", "A suggestion joins human accounts of two people.", `
+	{"suggestion", "A suggestion joins two people, or a person and an account that may be somebody's.", `
 		SELECT a.public_id || ' and ' || b.public_id
 		FROM suggestion g JOIN account a ON a.id = g.account_id JOIN account b ON b.id = g.other_id
 		JOIN standing s ON s.id = a.id JOIN standing t ON t.id = b.id
-		WHERE s.person_id = t.person_id OR s.kind <> 'human' OR t.kind <> 'human'`},
+		WHERE s.person_id = t.person_id OR s.kind NOT IN ('human', 'placeholder') OR t.kind NOT IN ('human', 'placeholder')`},
 }
 
 var factInvariants = []invariant{
