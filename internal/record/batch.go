@@ -26,7 +26,8 @@ type Batch struct {
 // earlier batch could not be stored. The caller must not reuse the batch's slices.
 type Emit func(Batch) error
 
-// Collector reads one source from a cursor, which is empty for a first or full run.
+// Collector reads one source from a cursor, which is empty for a first or full run. One run may
+// give an activity again, but no commit.
 type Collector interface {
 	Collect(ctx context.Context, cursor string, emit Emit) error
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -78,10 +79,33 @@ func (sqlite) argument(value param) (param, error) {
 // lock has nothing to do: the driver begins write transactions with BEGIN IMMEDIATE.
 func (sqlite) lock(context.Context, *sql.Tx) error { return nil }
 
+// insert puts many rows in each statement, which then opens its table and indexes once for all.
+// OR FAIL spares it a statement journal; the caller rolls the whole transaction back. Giving a
+// rowid brings the journal back, which costs more than it saves, so such rows go one by one.
 func (e sqlite) insert(ctx context.Context, conn *sql.Conn, table string, columns []string, rows rowSource) error {
-	// OR FAIL needs no statement journal; the caller rolls the whole transaction back.
-	return e.repeat(ctx, conn, fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES (?%s)",
-		table, strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-1)), rows)
+	rowsPerStatement := 64
+	if columns[0] == "id" {
+		rowsPerStatement = 1
+	}
+	statement := func(rows int) string {
+		tuple := "(?" + strings.Repeat(", ?", len(columns)-1) + ")"
+		return fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s%s", table, strings.Join(columns, ", "), tuple, strings.Repeat(", "+tuple, rows-1))
+	}
+	var pending row
+	err := e.repeat(ctx, conn, statement(rowsPerStatement), func(yield func(*row) bool) {
+		for r := range rows {
+			if pending.values = append(pending.values, r.values...); len(pending.values) == rowsPerStatement*len(columns) {
+				if !yield(&pending) {
+					return
+				}
+				pending.values = pending.values[:0]
+			}
+		}
+	})
+	if err != nil || len(pending.values) == 0 {
+		return err
+	}
+	return e.repeat(ctx, conn, statement(len(pending.values)/len(columns)), slices.Values([]*row{&pending}))
 }
 
 // withSQLite runs work on the driver's own connection, which ctx interrupts.
@@ -94,14 +118,16 @@ func withSQLite(ctx context.Context, conn *sql.Conn, work func(*sqlite3.Conn) er
 }
 
 func (sqlite) repeat(ctx context.Context, conn *sql.Conn, statement string, rows rowSource) error {
-	return withSQLite(ctx, conn, func(raw *sqlite3.Conn) error {
-		stmt, _, err := raw.Prepare(statement)
-		if err != nil {
-			return err
-		}
+	return withSQLite(ctx, conn, func(raw *sqlite3.Conn) (err error) {
+		var stmt *sqlite3.Stmt
 		defer func() { _ = stmt.Close() }()
 		var bound []value
 		for r := range rows {
+			if stmt == nil {
+				if stmt, _, err = raw.Prepare(statement); err != nil {
+					return err
+				}
+			}
 			for i, v := range r.values {
 				if i < len(bound) && bound[i] == v {
 					continue

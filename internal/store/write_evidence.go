@@ -10,86 +10,95 @@ import (
 
 // evidenceKey is the primary key of a source's evidence.
 type evidenceKey struct {
-	typ                string
+	typ                record.EvidenceType
 	account, other     int64
 	value, detail, ref string
 }
 
-func (k *evidenceKey) fill(r *row, source int64) *row {
-	return r.text(k.typ).int(k.account).int(k.other).text(k.value).text(k.detail).text(k.ref).int(source)
+type evidenceState struct {
+	at        int64
+	withdrawn bool
 }
 
 type evidenceRow struct {
 	evidenceKey
-	at int64
+	evidenceState
 }
 
+// Nothing that ties accounts is longer, and PostgreSQL could not index it.
+const longestEvidence = 1500
+
 func (b *batchWrite) putEvidence(ctx context.Context, batch *record.Batch) error {
-	if len(batch.Evidence)+len(batch.Restates) == 0 {
-		return nil
+	given := make(map[evidenceKey]int64, len(batch.Evidence))
+	for _, e := range batch.Evidence {
+		key := evidenceKey{e.Type, b.accounts[e.Account], b.accounts[e.Other], escape(e.Value), record.Text(e.Detail), storedRef(e.Ref)}
+		if len(key.value)+len(key.detail) <= longestEvidence {
+			given[key] = max(given[key], unix(e.At))
+		}
+		if e.Account.Host != "" {
+			b.tallies.of(key.account, b.source.ID)
+		}
+		if e.Other.Host != "" {
+			b.tallies.of(key.other, b.source.ID)
+		}
 	}
-	unconfirmed, err := b.liveEvidence(ctx, batch.Restates)
+	var added, altered []evidenceRow
+	err := b.eachEvidence(ctx, given, batch.Restates, func(stored evidenceRow) {
+		want := stored.evidenceState
+		if at, ok := given[stored.evidenceKey]; ok {
+			want = evidenceState{at: max(at, stored.at)}
+			delete(given, stored.evidenceKey)
+		} else if slices.Contains(batch.Restates, stored.typ) {
+			want.withdrawn = true
+		}
+		if want != stored.evidenceState {
+			altered = append(altered, evidenceRow{stored.evidenceKey, want})
+		}
+	})
 	if err != nil {
 		return err
 	}
-	// Nothing that ties accounts is this long, and PostgreSQL could not index it.
-	const longestValue = 1500
-	rows := make([]evidenceRow, 0, len(batch.Evidence))
-	var known []evidenceKey
-	for _, e := range batch.Evidence {
-		key := evidenceKey{string(e.Type), b.accounts[e.Account], b.accounts[e.Other], escape(e.Value), record.Text(e.Detail), storedRef(e.Ref)}
-		if at, ok := unconfirmed[key]; ok {
-			if known = append(known, key); unix(e.At) <= at {
-				continue
-			}
-		}
-		if len(key.value) <= longestValue {
-			rows = append(rows, evidenceRow{key, unix(e.At)})
-		}
-		for _, account := range []record.AccountKey{e.Account, e.Other} {
-			if account.Host != "" {
-				b.tallies.of(b.accounts[account], b.source.ID)
-			}
-		}
+	for key, at := range given {
+		added = append(added, evidenceRow{key, evidenceState{at: at}})
 	}
-	for _, key := range known {
-		delete(unconfirmed, key)
+	b.changed = b.changed || len(added)+len(altered) > 0
+	// Rows that are nearly in key order touch few pages.
+	slices.SortFunc(added, func(a, b evidenceRow) int { return cmp.Compare(a.account, b.account) })
+	fill := func(r *row, e *evidenceRow) {
+		r.text(string(e.typ)).int(e.account).int(e.other).text(e.value).text(e.detail).text(e.ref).int(b.source.ID).int(e.at).flag(e.withdrawn)
 	}
-	b.changed = b.changed || len(rows)+len(unconfirmed) > 0
-	if err := b.upsertEvidence(ctx, rows); err != nil {
+	err = b.tx.insert(ctx, "evidence", "type, account_id, other_id, value, detail, ref, source_id, seen_at, withdrawn", rowsOf(added, fill))
+	if err != nil {
 		return err
 	}
-	var gone []evidenceKey
-	for key := range unconfirmed {
-		gone = append(gone, key)
-	}
 	return b.tx.repeat(ctx, `
-		UPDATE evidence SET withdrawn = 1
+		UPDATE evidence SET seen_at = $8, withdrawn = $9
 		WHERE type = $1 AND account_id = $2 AND other_id = $3 AND value = $4 AND detail = $5 AND ref = $6 AND source_id = $7`,
-		rowsOf(gone, func(r *row, key *evidenceKey) { key.fill(r, b.source.ID) }))
+		rowsOf(altered, fill))
 }
 
-// liveEvidence returns this source's evidence of some types, with its times.
-func (b *batchWrite) liveEvidence(ctx context.Context, types []record.EvidenceType) (map[evidenceKey]int64, error) {
-	live := map[evidenceKey]int64{}
-	for _, typ := range types {
+// eachEvidence visits this source's evidence that could have one of the keys, and all of it of
+// the restated types.
+func (b *batchWrite) eachEvidence(ctx context.Context, keys map[evidenceKey]int64, restated []record.EvidenceType, visit func(evidenceRow)) error {
+	accounts := map[record.EvidenceType][]int64{}
+	for key := range keys {
+		accounts[key.typ] = append(accounts[key.typ], key.account)
+	}
+	for _, typ := range restated {
+		accounts[typ] = nil
+	}
+	for typ, ids := range accounts {
+		var f filter
+		f.require("type = " + f.bind(string(typ)) + " AND source_id = " + f.bind(b.source.ID))
+		if ids != nil {
+			f.require("account_id = ANY(" + f.bind(ids) + ")")
+		}
 		var e evidenceRow
-		err := b.tx.each(ctx, []param{&e.typ, &e.account, &e.other, &e.value, &e.detail, &e.ref, &e.at}, func() { live[e.evidenceKey] = e.at }, `
-			SELECT type, account_id, other_id, value, detail, ref, seen_at FROM evidence
-			WHERE type = $1 AND source_id = $2 AND withdrawn = 0`, string(typ), b.source.ID)
+		err := b.tx.each(ctx, []param{&e.typ, &e.account, &e.other, &e.value, &e.detail, &e.ref, &e.at, &e.withdrawn}, func() { visit(e) },
+			"SELECT type, account_id, other_id, value, detail, ref, seen_at, withdrawn FROM evidence"+f.where(), f.args...)
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return live, nil
-}
-
-func (b *batchWrite) upsertEvidence(ctx context.Context, rows []evidenceRow) error {
-	// Rows that are nearly in key order touch few pages.
-	slices.SortFunc(rows, func(a, b evidenceRow) int { return cmp.Compare(a.account, b.account) })
-	return b.tx.repeat(ctx, `
-		INSERT INTO evidence (type, account_id, other_id, value, detail, ref, source_id, seen_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (type, account_id, other_id, value, detail, ref, source_id) DO UPDATE
-		SET withdrawn = 0, seen_at = CASE WHEN excluded.seen_at > evidence.seen_at THEN excluded.seen_at ELSE evidence.seen_at END`,
-		rowsOf(rows, func(r *row, e *evidenceRow) { e.fill(r, b.source.ID).int(e.at) }))
+	return nil
 }

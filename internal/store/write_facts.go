@@ -71,7 +71,7 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 	}
 	b.firstNew = cmp.Or(b.firstNew, next)
 	facts := b.distinctFacts(batch.Activities)
-	held, err := b.holdings(ctx, facts)
+	held, err := b.holdings(ctx, facts, next == b.added+1)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 		h := held[f.ref]
 		if h.id == 0 {
 			f.id, f.counted = next, !h.elsewhere
-			next++
+			next, b.added = next+1, b.added+1
 			added = append(added, f)
 			b.tallies.add(b.source.ID, &f)
 		} else if f.id, f.counted = h.id, h.counted; b.healing || f.replaces(h) {
@@ -156,10 +156,14 @@ func (f *fact) sortRoles() {
 	f.roles = slices.CompactFunc(f.roles, func(a, b role) bool { return a.account == b.account && a.name == b.name })
 }
 
-func (b *batchWrite) holdings(ctx context.Context, facts []fact) (map[string]holding, error) {
-	refs := make([]string, len(facts))
+// holdings looks up the refs of facts. A run gives no commit twice, so commits need no look-up
+// while all that the database holds is this run's own.
+func (b *batchWrite) holdings(ctx context.Context, facts []fact, allOwn bool) (map[string]holding, error) {
+	refs := []string{}
 	for i := range facts {
-		refs[i] = facts[i].ref
+		if !allOwn || facts[i].Kind != record.Commit {
+			refs = append(refs, facts[i].ref)
+		}
 	}
 	held := map[string]holding{}
 	var ref string

@@ -17,7 +17,8 @@ type Writer struct {
 	// The facts that this run gave are those from firstNew on, and the older ones in givenAgain.
 	firstNew   int64
 	givenAgain map[int64]bool
-	healing    bool // its activities replace the stored ones, whatever their age
+	healing    bool  // its activities replace the stored ones, whatever their age
+	added      int64 // how many facts it has added
 }
 
 // NewWriter starts a run from the source's stored cursor.
