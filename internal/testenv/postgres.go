@@ -18,8 +18,6 @@ import (
 // ErrNoPostgres means that PostgreSQL's server programs are not installed.
 var ErrNoPostgres = errors.New("found no initdb")
 
-const postgresNeed = "PostgreSQL's initdb"
-
 // Server is a throwaway PostgreSQL server that listens on a socket in its own directory.
 type Server struct {
 	programs, dir string

@@ -10,15 +10,6 @@ import (
 	"testing"
 )
 
-// Skip skips a test that lacks something. With WHODID_REQUIRE_ALL set, as in CI, it fails instead.
-func Skip(t testing.TB, lacks string) {
-	t.Helper()
-	if os.Getenv("WHODID_REQUIRE_ALL") != "" {
-		t.Fatal("cannot run without " + lacks)
-	}
-	t.Skip("needs " + lacks)
-}
-
 // Corpus returns a path in the recorded data that WHODID_CORPUS names, or skips the test.
 func Corpus(t testing.TB, path ...string) string {
 	t.Helper()
@@ -28,8 +19,6 @@ func Corpus(t testing.TB, path ...string) string {
 	}
 	return filepath.Join(append([]string{root}, path...)...)
 }
-
-const corpusNeed = "the recorded data, named by WHODID_CORPUS"
 
 // SQLite returns the location of a new SQLite database.
 func SQLite(t testing.TB) string { return filepath.Join(t.TempDir(), "whodid.db") }

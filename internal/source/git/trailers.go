@@ -23,9 +23,11 @@ var trailerRoles = []struct {
 // trailer must start its paragraph or follow another, which leaves out wrapped prose.
 func appendTrailers(roles []record.Role, message string, known signatures) []record.Role {
 	_, body, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	lastParagraph := len(body) - strings.LastIndex(body, "\n\n") - 1 // its length, with one line break
 	afterProse := false
 	for body != "" {
 		var line string
+		isLast := len(body) <= lastParagraph
 		line, body, _ = strings.Cut(body, "\n")
 		key, value, isTrailer := cutTrailer(line)
 		if !isTrailer {
@@ -34,7 +36,7 @@ func appendTrailers(roles []record.Role, message string, known signatures) []rec
 			continue
 		}
 		for _, trailer := range trailerRoles {
-			if len(key) == len(trailer.key) && strings.EqualFold(key, trailer.key) && (!afterProse || !strings.Contains(body, "\n\n")) {
+			if len(key) == len(trailer.key) && strings.EqualFold(key, trailer.key) && (isLast || !afterProse) {
 				roles = appendPeople(roles, trailer.role, value, known)
 			}
 		}

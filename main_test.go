@@ -1,0 +1,50 @@
+package whodid
+
+import (
+	"os"
+	"testing"
+
+	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/store"
+	"github.com/whodid/whodid/internal/testenv"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
+
+var tess = Curator{Name: "tess"}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t testing.TB, location string) *DB {
+	t.Helper()
+	db, err := Open(t.Context(), location, Options{})
+	must(t, err)
+	t.Cleanup(func() { must(t, db.Close()) })
+	return db
+}
+
+// feed stores batches as one run of a source, and leaves people unresolved.
+func feed(t testing.TB, db *DB, source Source, batches ...record.Batch) {
+	t.Helper()
+	source, err := (&collection{db: db}).remember(t.Context(), source)
+	must(t, err)
+	writer := store.NewWriter(source)
+	for _, batch := range batches {
+		must(t, db.store.Update(t.Context(), func(tx *store.Tx) error { return writer.Write(t.Context(), tx, batch) }))
+	}
+}
+
+// settled resolves, checks the invariants, and returns the public rows.
+func settled(t testing.TB, db *DB) []string {
+	t.Helper()
+	must(t, db.Resolve(t.Context()))
+	if health, err := db.Check(t.Context()); err != nil || !health.Sound() {
+		t.Fatalf("check: %v %+v", err, health.Findings)
+	}
+	return testenv.Snapshot(t, db, testenv.PeopleViews...)
+}
