@@ -43,8 +43,12 @@ func feed(t testing.TB, db *DB, source Source, batches ...record.Batch) {
 func settled(t testing.TB, db *DB) []string {
 	t.Helper()
 	must(t, db.Resolve(t.Context()))
-	if health, err := db.Check(t.Context()); err != nil || !health.Sound() {
-		t.Fatalf("check: %v %+v", err, health.Findings)
+	health, err := db.Check(t.Context())
+	must(t, err)
+	for _, finding := range health.Findings {
+		if len(finding.Offenders) > 0 {
+			t.Fatalf("check: %+v", finding)
+		}
 	}
 	return testenv.Snapshot(t, db, testenv.PeopleViews...)
 }

@@ -58,6 +58,14 @@ func openSQLite(path string, create bool) (*sql.DB, engine, error) {
 	return db, sqlite{path}, err
 }
 
+// matchIndexMode gives the log's index the database's mode, which "modeof" does not. That fails
+// harmlessly if another user made the index.
+func (e sqlite) matchIndexMode() {
+	if info, err := os.Stat(e.path); err == nil {
+		_ = os.Chmod(e.path+"-shm", info.Mode().Perm())
+	}
+}
+
 var anyOf = regexp.MustCompile(`= ANY\((\$\d+)\)`)
 
 func (sqlite) rewrite(query string) string {

@@ -59,6 +59,9 @@ func Open(ctx context.Context, location string, create bool) (*Store, error) {
 		}
 		return nil, errors.Join(err, db.Close())
 	}
+	if file, ok := eng.(sqlite); ok {
+		file.matchIndexMode()
+	}
 	return s, nil
 }
 

@@ -22,7 +22,7 @@ CREATE TABLE standing (
 );
 CREATE INDEX standing_by_person ON standing (person_id);
 CREATE INDEX standing_by_cntrb_id ON standing (cntrb_id);
-CREATE INDEX standing_by_login ON standing (lower(login)) WHERE login <> '';
+CREATE INDEX standing_by_login ON standing {{.Hashed}} (lower(login)) WHERE login <> '';
 
 CREATE TABLE person (
   id         {{.Key}}, -- the anchor account
