@@ -24,6 +24,7 @@ var measurements = []measurement{
 	{"mail", "collect the OpenOCD archive against decoding it; memory on a growing list", measureMail},
 	{"messages", "automation filters and re-attribution on PostgreSQL: [MESSAGES]", measureMessages},
 	{"quotes", "quote stripping against the labelled sets", measureQuotes},
+	{"github", "count the requests for a large repository on a fake GitHub", measureGitHub},
 }
 
 func main() {

@@ -29,10 +29,12 @@ type state struct {
 }
 
 type repository struct {
-	ID       int64  `json:"id"`
-	FullName string `json:"full_name"`
-	HTMLURL  string `json:"html_url"`
-	Fork     bool   `json:"fork"`
+	ID        int64  `json:"id"`
+	FullName  string `json:"full_name"`
+	HTMLURL   string `json:"html_url"`
+	Fork      bool   `json:"fork"`
+	HasIssues bool   `json:"has_issues"`
+	HasPulls  bool   `json:"has_pull_requests"` // missing, and so false, on older servers
 }
 
 // lag is how long a change may take to show in a list. Each walk overlaps the last by that much.
@@ -67,15 +69,17 @@ type part struct {
 	detailed bool
 	// parents are what comments belong to.
 	parents bool
+	// off says that the repository may have switched the part off, and then has no such list.
+	off bool
 }
 
 func (c *collector) parts() []part {
 	return []part{
-		{name: "issues", collect: c.issues, detailed: true, parents: true},
-		{name: "pull requests", collect: c.pulls, detailed: true, parents: true},
-		{name: "comments", collect: c.comments},
-		{name: "review comments", collect: c.reviewComments},
-		{name: "workflow runs", collect: c.runs},
+		{name: "issues", collect: c.issues, detailed: true, parents: true, off: !c.repo.HasIssues},
+		{name: "pull requests", collect: c.pulls, detailed: true, parents: true, off: !c.repo.HasPulls},
+		{name: "comments", collect: c.comments, off: !c.repo.HasIssues && !c.repo.HasPulls},
+		{name: "review comments", collect: c.reviewComments, off: !c.repo.HasPulls},
+		{name: "workflow runs", collect: c.runs, off: true}, // an Enterprise Server may have no Actions
 		{name: "deployments", collect: c.deployments, detailed: true},
 		{name: "profiles", collect: c.remainingProfiles},
 	}
@@ -98,7 +102,7 @@ func (c *collector) Collect(ctx context.Context, cursor string, emit record.Emit
 			continue
 		}
 		err := part.collect(ctx)
-		if err == nil {
+		if err == nil || part.off && errors.As(err, new(missingList)) {
 			continue
 		}
 		err = fmt.Errorf("%s: %w", part.name, err)

@@ -1,6 +1,7 @@
 package github_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/whodid/whodid/internal/record"
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
+	"github.com/whodid/whodid/internal/source/remote/remotetest"
 )
 
 var day = fake.Day
@@ -176,6 +178,18 @@ func TestAFailingPartDoesNotStopTheOthers(t *testing.T) {
 		if diff := cmp.Diff(want.activities, got.collect(t).activities); diff != "" || got.accounts["2"].Name == "" {
 			t.Errorf("after %s failed: %s %+v", name, diff, got.accounts)
 		}
+	}
+}
+
+func TestOnlyAListThatIsSwitchedOffMayBeMissing(t *testing.T) {
+	server, repo := glaze(t)
+	server.At(2, remotetest.Status(http.StatusNotFound))
+	if err := newSink(server.Host).run(t.Context(), ""); err == nil {
+		t.Error("a missing list of issues went unreported")
+	}
+	repo.OnlyGit = true
+	if got := newSink(server.Host).collect(t); len(got.activities) != len(repo.Deployments) {
+		t.Errorf("got %v", got.activities)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 // recorded is the part of a recorded object that the test checks the collector against.
@@ -104,11 +105,7 @@ func replay(t *testing.T, lists map[string][]json.RawMessage) *sink {
 }
 
 func TestRecordedReplies(t *testing.T) {
-	corpus := os.Getenv("WHODID_CORPUS")
-	if corpus == "" {
-		t.Skip("WHODID_CORPUS does not name a directory of recordings")
-	}
-	paths, _ := filepath.Glob(filepath.Join(corpus, "github", "*", "*.jsonl*"))
+	paths, _ := filepath.Glob(testenv.Corpus(t, "github", "*", "*.jsonl*"))
 	checked := map[string]int{}
 	for _, path := range paths {
 		lists, want := map[string][]json.RawMessage{}, map[string]recorded{}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
-	"github.com/whodid/whodid/internal/source/remote"
 )
 
 const (
@@ -70,10 +68,7 @@ func (c *collector) runs(ctx context.Context) error {
 			return err
 		}
 	}
-	err := w.walk(ctx, &at.New, 0)
-	if remote.HasStatus(err, http.StatusNotFound) && w.pages == 0 {
-		return nil // an Enterprise Server without Actions
-	} else if err != nil {
+	if err := w.walk(ctx, &at.New, 0); err != nil {
 		return err
 	}
 	if err := w.sweep(ctx); err != nil {

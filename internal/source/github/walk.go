@@ -137,8 +137,17 @@ func (c *Client) getOnce(ctx context.Context, visited map[string]bool, url strin
 		return page{}, fmt.Errorf("the next-page links lead back to %s", url)
 	}
 	visited[url] = true
-	return c.get(ctx, url, into)
+	page, err := c.get(ctx, url, into)
+	if len(visited) == 1 && remote.HasStatus(err, http.StatusNotFound, http.StatusGone) {
+		err = missingList{err}
+	}
+	return page, err
 }
+
+// missingList is the error of a list that does not even have a first page.
+type missingList struct{ error }
+
+func (m missingList) Unwrap() error { return m.error }
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 

@@ -141,7 +141,7 @@ func (e *execution) resolve(source object, field *ast.Field) any {
 	for _, argument := range field.Arguments {
 		var err error
 		if arguments[argument.Name], err = argument.Value.Value(e.variables); err != nil {
-			e.t.Error(err)
+			e.t.Errorf("%s: %v", field.Name, err)
 		}
 	}
 	return resolve(arguments)

@@ -22,7 +22,9 @@ type Repo struct {
 	ID            int64
 	Path          string
 	Fork, Private bool
+	OnlyGit       bool   // issues, pull requests and Actions are switched off
 	GitDir        string // served over git's HTTP protocol
+	MovedTo       string // the server to which git is redirected
 	Issues        []*Issue
 	Runs          []*Run
 	Deployments   []*Deployment

@@ -33,7 +33,7 @@ func (s *Server) routes() http.Handler {
 		"/deployments/{id}":            s.deployments,
 	} {
 		mux.HandleFunc("GET /api/v3/repos/{owner}/{repo}"+path, func(w http.ResponseWriter, r *http.Request) {
-			if repo := s.repo(r, r.PathValue("owner")+"/"+r.PathValue("repo")); repo != nil {
+			if repo := s.repo(r, r.PathValue("owner")+"/"+r.PathValue("repo")); repo != nil && (path == "" || path == "/deployments" || !repo.OnlyGit) {
 				handle(w, r, repo)
 			} else {
 				refuse(w, http.StatusNotFound, "Not Found")
@@ -115,7 +115,10 @@ func (u *User) rest() object {
 }
 
 func (s *Server) restRepo(repo *Repo) object {
-	return object{"id": repo.ID, "full_name": repo.Path, "html_url": s.web + "/" + repo.Path, "fork": repo.Fork}
+	return object{
+		"id": repo.ID, "full_name": repo.Path, "html_url": s.web + "/" + repo.Path, "fork": repo.Fork,
+		"has_issues": !repo.OnlyGit, "has_pull_requests": !repo.OnlyGit,
+	}
 }
 
 func (s *Server) describe(w http.ResponseWriter, _ *http.Request, repo *Repo) {

@@ -5,14 +5,11 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/http/cgi"
 	"net/http/httptest"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -39,14 +36,20 @@ type Server struct {
 	// Throttled is how many GraphQL queries are still to meet the rate limit.
 	Throttled int
 
-	t     testing.TB
+	t     Owner
 	web   string
 	mutex sync.Mutex
 	log   []string
 }
 
-// Start serves the repositories until the test ends.
-func Start(t testing.TB, users []*User, repos ...*Repo) *Server {
+// Owner is a test or benchmark. It is told of queries that GitHub would refuse.
+type Owner interface {
+	Errorf(format string, args ...any)
+	Cleanup(func())
+}
+
+// Start serves the repositories until the owner ends.
+func Start(t Owner, users []*User, repos ...*Repo) *Server {
 	s := &Server{t: t, Users: users, Repos: repos, ListCap: 10_000, AnonymousQuota: 60}
 	s.Faults = remotetest.Wrap(s.guard(s.routes()))
 	mux := http.NewServeMux()
@@ -72,6 +75,9 @@ func (s *Server) AsGitHubCom() map[string]string {
 		"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "url." + s.URL + "/.insteadOf", "GIT_CONFIG_VALUE_0": "https://github.com/",
 	}
 }
+
+// AsEnterprise has the server stand for itself again.
+func (s *Server) AsEnterprise() { s.web = s.URL }
 
 // Asked returns the address and body of each API request since the last call.
 func (s *Server) Asked() []string {
@@ -120,27 +126,6 @@ func (s *Server) repo(r *http.Request, path string) *Repo {
 		return nil
 	}
 	return s.Repos[at]
-}
-
-// git hands a fetch to git's own server, and refuses everything else.
-func (s *Server) git(w http.ResponseWriter, r *http.Request) {
-	names := strings.SplitN(r.URL.Path, "/", 4)
-	var repo *Repo
-	if len(names) == 4 {
-		repo = s.repo(r, names[1]+"/"+strings.TrimSuffix(names[2], ".git"))
-	}
-	program, err := exec.LookPath("git")
-	if err != nil || repo == nil || repo.GitDir == "" {
-		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
-		refuse(w, http.StatusUnauthorized, "Repository not found.")
-		return
-	}
-	r.URL.Path = "/" + names[3]
-	peek(r)
-	backend := cgi.Handler{
-		Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_HTTP_EXPORT_ALL=1", "GIT_PROJECT_ROOT=" + repo.GitDir},
-	}
-	backend.ServeHTTP(w, r)
 }
 
 func refuse(w http.ResponseWriter, status int, message string) {
