@@ -29,7 +29,7 @@ func measureMail(ctx context.Context, b *bench, _ []string) error {
 		return err
 	}
 	const rounds = 7
-	var decodes, firsts, agains []time.Duration
+	var decodes, firsts, repeats []time.Duration
 	var messages int
 	for range rounds {
 		start := time.Now()
@@ -38,7 +38,7 @@ func measureMail(ctx context.Context, b *bench, _ []string) error {
 		}
 		decodes = append(decodes, time.Since(start))
 		db := b.newSQLite()
-		for _, times := range []*[]time.Duration{&firsts, &agains} {
+		for _, times := range []*[]time.Duration{&firsts, &repeats} {
 			took, err := timed(b.whodid(ctx, "--db", db, "collect", archive))
 			if err != nil {
 				return err
@@ -46,7 +46,7 @@ func measureMail(ctx context.Context, b *bench, _ []string) error {
 			*times = append(*times, took.wall)
 		}
 	}
-	decode, first, again := median(decodes).Seconds(), median(firsts).Seconds(), median(agains).Seconds()
+	decode, first, again := median(decodes).Seconds(), median(firsts).Seconds(), median(repeats).Seconds()
 	fmt.Printf("OpenOCD, %d messages: decoding %.3f s, first collect %.3f s, nothing new %.3f s\n", messages, decode, first, again)
 	b.atMost("first collect / decoding", first/decode, 8)
 	b.atMost("nothing new / first collect", again/first, 0.1)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 )
 
 // measureMessages collects a large made-up list into PostgreSQL, and then times two ways to leave

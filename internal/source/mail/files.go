@@ -2,6 +2,7 @@ package mail
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -75,7 +76,7 @@ func (f *Files) read(r *run) error {
 		return f.readLoose(r, known.Sum == r.Loose.Sum)
 	}
 	if len(r.Volumes) == 0 && len(r.failures) == 0 && !isMaildir(f.root) {
-		return fmt.Errorf("%s holds no mail: expected an mbox (plain or gzipped), a Maildir, .eml files or a folder of those", f.root)
+		return errors.New("it holds no mail: expected an mbox (plain or gzipped, with LF or CRLF line ends), a Maildir, .eml files, a folder of those or a public-inbox")
 	}
 	return nil
 }
@@ -104,6 +105,9 @@ func (f *Files) readFile(r *run, path string) error {
 		err = readMessageFile(r, path)
 	case manyMessages:
 		err = r.readMbox(io.NewSectionReader(file, 0, info.Size()), r.volume(name), Origin{Archive: record.MboxArchive})
+	}
+	if info.Size() == 0 {
+		r.count(flawEmpty, path)
 	}
 	if err == nil {
 		r.volume(name).Version = version
@@ -146,7 +150,7 @@ func readMessageFile(r *run, path string) error {
 		return err
 	}
 	if len(raw) == 0 {
-		r.count(flawNotMail, path)
+		r.count(flawEmpty, path)
 		return nil
 	}
 	return r.add(raw, Origin{Archive: record.MaildirArchive}, len(raw) == maxMessage)

@@ -205,10 +205,15 @@ func TestBrokenFileFailsTheRunButHoldsUpNoOther(t *testing.T) {
 }
 
 func TestPathWithoutMailIsRefused(t *testing.T) {
-	path := write(t, t.TempDir(), "notes.txt", "Subject: shopping\n\nclay")
-	if _, err := newArchive(t).try(NewFiles(path)); err == nil || HoldsMail(t.Context(), path) {
-		t.Errorf("error %v, holds mail %v", err, HoldsMail(t.Context(), path))
+	for _, text := range []string{"Subject: shopping\n\nclay", strings.ReplaceAll(mbox("a"), "\n", "\r")} {
+		path := write(t, t.TempDir(), "notes.txt", text)
+		if _, err := newArchive(t).try(NewFiles(path)); err == nil || HoldsMail(t.Context(), path) {
+			t.Errorf("%q is taken for mail, with error %v", text, err)
+		}
 	}
+	a := newArchive(t)
+	a.expect(NewFiles(write(t, t.TempDir(), "failed.mbox", "")))
+	a.expectNote(flawEmpty)
 }
 
 func TestFailedWriteLosesNoMessage(t *testing.T) {

@@ -60,7 +60,7 @@ func HoldsMail(ctx context.Context, path string) bool {
 		}
 		return nil
 	})
-	return isMaildir(path) || strings.EqualFold(filepath.Ext(path), ".mbox") || mails > 0 && 4*mails >= files
+	return isMaildir(path) || isLoose(path) || strings.EqualFold(filepath.Ext(path), ".mbox") || mails > 0 && 4*mails >= files
 }
 
 // isLoose reports whether a path names a file that holds one message.

@@ -60,8 +60,8 @@ func preamble(in *bufio.Reader) (int, error) {
 		return 0, err
 	}
 	text := trimStart(start)
-	line, rest, _ := bytes.Cut(text, []byte("\n"))
-	if len(text) > 0 && (!bytes.HasPrefix(line, fromPrefix) || fieldName(rest) == nil && !stampPattern.Match(line)) {
+	line, rest, ended := bytes.Cut(text, []byte("\n"))
+	if len(text) > 0 && (!ended || !bytes.HasPrefix(line, fromPrefix) || fieldName(rest) == nil && !stampPattern.Match(line)) {
 		return 0, errNotMbox
 	}
 	return len(start) - len(text), nil

@@ -146,6 +146,7 @@ func TestClasses(t *testing.T) {
 		"Subject: RE: Door\nList-Id: <commits.kiln.example>":                       record.Discuss,
 		"Subject: svn commit: r7 - /trunk\n\nAuthor: ann":                          record.CommitNotify,
 		"Subject: [glaze] branch main updated: Door\n\nThis is an automated email": record.CommitNotify,
+		"From: Ann <noreply@github.com>\n\n  Branch: refs/heads/main":              record.CommitNotify,
 		"Subject: git commit: how?\n\nI am stuck.":                                 record.Discuss,
 		"Subject: [RFC PATCH v2 0/3] Door":                                         record.PatchSubmission,
 		"Subject: [kiln-dev] [GIT PULL] Door":                                      record.PatchSubmission,

@@ -64,11 +64,12 @@ const (
 	flawDamaged  = "messages with an unknown character set or broken MIME, kept as far as they decode"
 	flawCut      = "messages over 32 MiB, kept up to that size"
 	flawNotMail  = "files that are not mail, skipped"
+	flawEmpty    = "empty files"
 	flawMissing  = "volumes that the archive lists but does not have"
 	flawShort    = "months with fewer messages than the archive counts"
 )
 
-var flawOrder = []string{flawNoID, flawNoDate, flawNoSender, flawDamaged, flawCut, flawNotMail, flawMissing, flawShort}
+var flawOrder = []string{flawNoID, flawNoDate, flawNoSender, flawDamaged, flawCut, flawNotMail, flawEmpty, flawMissing, flawShort}
 
 // collect runs read, and stores all that it found even if it fails.
 func collect(ctx context.Context, cursor string, emit record.Emit, read func(*run) error) error {

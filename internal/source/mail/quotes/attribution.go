@@ -52,6 +52,9 @@ func (ls lines) markAttributions() {
 // a mail program is enough. Elsewhere it takes a verb and a date or an address.
 func (ls lines) attribution(end int, colon, beforeQuote bool) (start int, ok bool) {
 	start = end
+	if text := ls[end].text; text[0] == '-' && strings.HasSuffix(text, "-") && strings.HasSuffix(strings.TrimRight(text, "- "), " wrote") {
+		return start, true
+	}
 	if !colon && !strings.ContainsAny(ls[end].text, "@<") && !strings.HasSuffix(ls[end].text, "wrote") {
 		return start, false
 	}
@@ -115,8 +118,11 @@ func (ls lines) markUnprefixedQuote(attribution, first int) {
 
 // markRest marks all from a line on as the earlier mail, if the sender has had their say above it.
 func (ls lines) markRest(above, first int) {
-	const greeting = 2 // words
-	words := 0
+	const (
+		greeting = 2   // words
+		top      = 100 // lines that are looked at
+	)
+	words, above := 0, min(above, top)
 	for i := 0; i < above && words <= greeting; i++ {
 		if text := ls[i].text; ls[i].label == prose && !strings.HasSuffix(text, ",") {
 			words += len(strings.Fields(text))

@@ -149,7 +149,7 @@ func (ls lines) markSignatures() {
 			continue // the signature is the later one
 		}
 		if count > longest || ls.is(end, verbatim) {
-			if end = ls.paragraphEnd(i); !standard || end-i > longest {
+			if end = ls[:end].paragraphEnd(i); !standard || end-i > longest {
 				continue
 			}
 		}

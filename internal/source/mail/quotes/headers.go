@@ -59,10 +59,11 @@ func isPatchStart(text string) bool { return strings.HasSuffix(text, " Mon Sep 1
 
 // headerBlock returns the end of the headers that start on a line, or that line if none do.
 func (ls lines) headerBlock(start int) (end int) {
+	const longest = 20 // lines
 	var from bool
 	count := 0
 	end = start
-	for i := start; ls.is(i, prose); i++ {
+	for i := start; ls.is(i, prose) && i-start < longest; i++ {
 		name := headerName(ls[i].text)
 		if name == "" {
 			if count == 0 || i-end >= 2 {

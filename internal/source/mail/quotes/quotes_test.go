@@ -13,6 +13,7 @@ func TestStripRemoves(t *testing.T) {
 		"answers between quotes": {"> one\nFirst.\n\n> two\n\n\nSecond.\n\n\nThird.", "First.\n\nSecond.\n\n\nThird."},
 		"wrapped attribution":    {"Yes.\n\nOn Mon, May 3, 2021 at 9:15 AM, Ann Kerr\n<ann@kiln.example>\nwrote:\n\n> Hot?", "Yes."},
 		"bare attribution":       {"Ann Kerr writes:\n> Hot?\nYes.", "Yes."},
+		"between hyphens":        {"Yes.\n\n---- Ann Kerr wrote ----\n\nHot?", "Yes."},
 		"German":                 {"Ja.\n\nAnn <ann@kiln.example> schrieb am Mo., 3.\nMai 2021 um 09:15 Uhr:\n> Heiß?", "Ja."},
 		"French":                 {"Le 03/05/2021 09:15, Ann a écrit :\n> Chaud ?\nOui.", "Oui."},
 		"no verb":                {"Yes.\n\n2021/5/3 Ann Kerr <ann@kiln.example>\n\n> Hot?", "Yes."},
