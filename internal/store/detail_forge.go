@@ -1,6 +1,10 @@
 package store
 
-import "github.com/whodid/whodid/internal/record"
+import (
+	"slices"
+
+	"github.com/whodid/whodid/internal/record"
+)
 
 var pullDetail = detail{
 	table:   "pull",
@@ -35,4 +39,19 @@ var runDetail = detail{
 				int(int64(run.Seconds * 1000)).int(int64(run.QueuedSeconds * 1000)).flag(run.Child)
 		}
 	},
+}
+
+// keepRunActors puts back the roles that a pipeline or deployment has lost. Once a user is deleted,
+// a service names nobody there.
+func (f *fact) keepRunActors(stored []role) {
+	if f.Run == nil {
+		return
+	}
+	given := len(f.roles)
+	for _, old := range stored {
+		if !slices.ContainsFunc(f.roles[:given], func(r role) bool { return r.name == old.name }) {
+			f.roles = append(f.roles, old)
+		}
+	}
+	f.sortRoles()
 }

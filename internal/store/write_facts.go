@@ -201,6 +201,7 @@ func (b *batchWrite) clearEdited(ctx context.Context, edited []fact) error {
 	for i := range edited {
 		f := &edited[i]
 		b.keepDeletedUsers(f, stored[f.id])
+		f.keepRunActors(stored[f.id])
 		if !slices.Equal(f.roles, stored[f.id]) {
 			for _, r := range slices.Concat(f.roles, stored[f.id]) {
 				stale[r.account] = true

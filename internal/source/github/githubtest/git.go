@@ -2,8 +2,6 @@ package githubtest
 
 import (
 	"net/http"
-	"net/http/cgi"
-	"os/exec"
 	"regexp"
 	"strings"
 
@@ -42,16 +40,10 @@ func (s *Server) git(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, repo.MovedTo+r.URL.RequestURI(), http.StatusMovedPermanently)
 		return
 	}
-	program, err := exec.LookPath("git")
-	if err != nil || repo == nil || repo.GitDir == "" {
+	if repo == nil || repo.GitDir == "" {
 		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		refuse(w, http.StatusUnauthorized, "Repository not found.")
 		return
 	}
-	r.URL.Path = "/" + names[3]
-	peek(r) // CGI takes no chunked body
-	backend := cgi.Handler{
-		Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_HTTP_EXPORT_ALL=1", "GIT_PROJECT_ROOT=" + repo.GitDir},
-	}
-	backend.ServeHTTP(w, r)
+	testenv.ServeGit(w, r, repo.GitDir, names[3])
 }

@@ -1,0 +1,163 @@
+package forge_test
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/whodid/whodid/internal/source/azure/azuretest"
+	"github.com/whodid/whodid/internal/source/forge"
+	"github.com/whodid/whodid/internal/source/gitlab/gitlabtest"
+	"github.com/whodid/whodid/internal/source/remote"
+	"github.com/whodid/whodid/internal/source/remote/remotetest"
+	"github.com/whodid/whodid/internal/testenv"
+)
+
+// onSite has a token for a site, and others for the public hosts that the site would refuse.
+func onSite(t *testing.T, db string, site forge.Site, token string) user {
+	home := t.TempDir()
+	return user{t, home, map[string]string{
+		"WHODID_DB": db, "HOME": home, "PATH": os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM": "1", "GORACE": "atexit_sleep_ms=0",
+		"GITLAB_TOKEN": "meant-for-gitlab.com", "AZURE_DEVOPS_EXT_PAT": "meant-for-dev.azure.com",
+		remote.TokenVariable("", site.Host): token,
+	}}
+}
+
+// privateHistory serves a commit each by Eli and Fay, as any repository called oven. It returns Fay's.
+func privateHistory(t *testing.T, token string) (http.HandlerFunc, string) {
+	dir := filepath.Join(t.TempDir(), "oven.git")
+	if err := testenv.AddCommits(dir, by("Eli Ward"), testenv.Commit{Author: "fn <fn@moss.example>", Message: "Cool it"}); err != nil {
+		t.Fatal(err)
+	}
+	head, err := testenv.Git(dir, "", "rev-parse", "HEAD")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		_, path, found := strings.Cut(strings.Replace(r.URL.Path, ".git/", "/", 1), "/oven/")
+		if _, password, _ := r.BasicAuth(); !found || password != token {
+			w.Header().Set("WWW-Authenticate", `Basic realm="kiln"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		testenv.ServeGit(w, r, dir, path)
+	}, strings.TrimSpace(head)
+}
+
+func startGitLab(t *testing.T) *gitlabtest.Server {
+	server := gitlabtest.Start(t).AddKiln()
+	history, head := privateHistory(t, gitlabtest.Token)
+	server.Other, server.Lists["projects/5/deployments"][0]["sha"] = history, head
+	server.Authors[head] = gitlabtest.Object{
+		"sha": head, "authorEmail": "fn@moss.example", "author": gitlabtest.Object{"id": "gid://gitlab/User/2", "username": "fay", "name": "Fay Nunn"},
+	}
+	return server
+}
+
+func startAzure(t *testing.T) *azuretest.Server {
+	server := azuretest.Start(t).AddKiln()
+	history, _ := privateHistory(t, azuretest.Token)
+	server.Handle("/", history)
+	return server
+}
+
+func TestAGitLabGroup(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
+		const account = "gitlab:GitlabAccount:3:"
+		server := startGitLab(t)
+		u := onSite(t, newDB(), server.Site, gitlabtest.Token)
+		u.wantIn(u.run("collect", "--kind", "gitlab", "--connection", "3", server.Site.URL()+"/Kiln"), "Read 2 commits", "1 skipped as fork")
+		u.wantRows("SELECT id, base_repo_id, pull_request_key, status, author_id, author_name, merged_by_id, merged_date, merge_commit_sha FROM pull_requests ORDER BY 1",
+			"gitlab:GitlabMergeRequest:3:201,gitlab:GitlabProject:3:5,1,MERGED,"+account+"1,eli,"+account+"2,2024-03-01T09:10:00Z,bb",
+			"gitlab:GitlabMergeRequest:3:202,gitlab:GitlabProject:3:5,2,OPEN,"+account+"3,gus,,,")
+		u.wantRows(`SELECT id, result, status, duration_sec, is_child, c.commit_sha, p.actor_id
+			FROM cicd_pipelines p JOIN cicd_pipeline_commits c ON c.pipeline_id = p.id ORDER BY 1`,
+			"gitlab:GitlabPipeline:3:301,SUCCESS,DONE,90,0,bb,"+account+"2", "gitlab:GitlabPipeline:3:302,,IN_PROGRESS,,1,cc,")
+		for _, view := range []string{"cicd_deployments", "cicd_deployment_commits"} {
+			u.wantRows("SELECT id, result, environment, pipeline_id, COALESCE(actor_id, 'NULL'), triggering_actor_id FROM "+view+" ORDER BY 1",
+				"gitlab:GitlabDeployment:3:5:401,SUCCESS,PRODUCTION,gitlab:GitlabPipeline:3:301,"+account+"3,"+account+"2",
+				"gitlab:GitlabDeployment:3:5:402,FAILURE,PRODUCTION,,"+account+"4,"+account+"4",
+				"gitlab:GitlabDeployment:3:5:403,,staging,,NULL,")
+		}
+		u.wantRows("SELECT count(*) FROM cicd_deployment_commits WHERE commit_msg LIKE 'Cool it%'", "1")
+		u.wantRows("SELECT platform_id, msg_kind, platform_msg_id, data_source FROM messages ORDER BY 3",
+			"2,1,501,GitLab API", "2,1,503,GitLab API", "2,1,511,GitLab API", "2,2,512,GitLab API")
+		u.wantRows("SELECT user_name, kind FROM accounts WHERE kind <> 'human' ORDER BY 2", "shipper,bot", ",deleted")
+		u.wantRows(`SELECT c.author_email, a.user_name FROM commits c JOIN accounts g ON g.id = c.author_id
+			JOIN accounts a ON a.cntrb_id = g.cntrb_id AND a.source = 'gitlab' ORDER BY 1`, "eli@kiln.example,eli", "fn@moss.example,fay")
+
+		// A deleted user keeps what we saw them do, though GitLab now names its ghost or nobody.
+		server.Lists["projects/5/merge_requests"][0]["author"], server.Lists["projects/5/pipelines"][0]["user"] = gitlabtest.Ghost, nil
+		server.Add("projects/5/deployments", gitlabtest.Item(404, 40, gitlabtest.Object{"status": "success", "sha": "dd", "environment": gitlabtest.Object{"name": "production"}}))
+		u.run("collect", "--full")
+		u.wantRows("SELECT author_name FROM pull_requests WHERE status = 'MERGED'", "eli")
+		u.wantRows("SELECT actor_id FROM cicd_pipelines WHERE is_child = 0", account+"2")
+		u.wantRows("SELECT commit_sha, prev_success_deployment_commit_id FROM cicd_deployment_commits WHERE prev_success_deployment_commit_id IS NOT NULL",
+			"dd,gitlab:GitlabDeployment:3:5:401")
+		u.run("check")
+	})
+}
+
+func TestAzureOrganizations(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
+		const user = "azuredevops_go:AzuredevopsUser:2:"
+		server := startAzure(t)
+		u := onSite(t, newDB(), server.Site, azuretest.Token)
+		u.wantIn(u.run("collect", "--kind", "azure", "--connection", "2", server.Site.URL()+"/Kiln"), "Read 2 commits")
+		u.wantRows("SELECT id, result, queued_duration_sec, duration_sec, actor_id, triggering_actor_id FROM cicd_pipelines WHERE result = 'SUCCESS' ORDER BY 1",
+			"azuredevops_go:AzuredevopsBuild:2:2,SUCCESS,60,120,"+user+azuretest.ID(1)+","+user+azuretest.ID(3),
+			"azuredevops_go:AzuredevopsBuild:2:5,SUCCESS,60,120,"+user+azuretest.ID(2)+","+user+azuretest.ID(2))
+		u.wantRows("SELECT id, base_repo_id, merged_by_id FROM pull_requests WHERE status = 'MERGED'",
+			"azuredevops_go:AzuredevopsPullRequest:2:1,azuredevops_go:AzuredevopsRepo:2:r1,"+user+azuretest.ID(2))
+		u.wantRows("SELECT source, kind FROM accounts WHERE kind <> 'human' OR email LIKE 'eli@%' ORDER BY 1, 2", "azure,bot", "azure,human", "git,human")
+		u.wantRows("SELECT count(DISTINCT cntrb_id) FROM accounts WHERE email LIKE 'eli@%'", "1")
+
+		// Another organization has the same numbers for other records.
+		u.run("collect", server.Site.URL()+"/Fern/Big%20Works/_git/Oven")
+		u.wantRows("SELECT id FROM pull_requests WHERE status = 'MERGED' ORDER BY 1",
+			"azuredevops_go:AzuredevopsPullRequest:2/fern:1", "azuredevops_go:AzuredevopsPullRequest:2/kiln:1")
+		u.run("check")
+	})
+}
+
+// The collectors' own tests break every request in every way. Here the process really dies.
+func TestGitLabAndAzureResumeAfterAKill(t *testing.T) {
+	gitlab, azure := startGitLab(t), startAzure(t)
+	gitlab.PageSize, azure.PageSize = 2, 2
+	for kind, c := range map[string]struct {
+		*remotetest.Faults
+		site        forge.Site
+		token, path string
+	}{
+		"gitlab": {gitlab.Faults, gitlab.Site, gitlabtest.Token, "/kiln/oven"},
+		"azure":  {azure.Faults, azure.Site, azuretest.Token, "/kiln/works/_git/oven"},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			collect := []string{"collect", "--kind", kind, c.site.URL() + c.path}
+			u := onSite(t, testenv.SQLite(t), c.site, c.token)
+			u.run(collect...)
+			want := u.publicRows()
+			for n, requests := 1, c.Requests(); n <= requests; n += 3 {
+				u.env["WHODID_DB"] = testenv.SQLite(t)
+				ctx, kill := context.WithCancel(t.Context())
+				c.From(n, remotetest.Interrupt(kill))
+				if u.command(ctx, collect...).Run() == nil {
+					t.Errorf("the run outlived request %d", n)
+				}
+				kill()
+				c.Heal()
+				u.run(collect...)
+				if got := u.publicRows(); !slices.Equal(want, got) {
+					t.Fatalf("after a kill at request %d: %s", n, cmp.Diff(want, got))
+				}
+			}
+		})
+	}
+}
