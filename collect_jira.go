@@ -7,7 +7,6 @@ import (
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/jira"
-	"github.com/whodid/whodid/internal/source/remote"
 )
 
 const jiraKind = string(record.Jira)
@@ -42,5 +41,5 @@ func (c *collection) jiraCollector(source Source, _ sourceOptions) (record.Colle
 		return jira.Export{Path: source.Location}, nil
 	}
 	address, err := jira.ParseAddress(source.Location)
-	return jira.Project{Address: address, OnWait: func(wait remote.Wait) { c.report(Progress{Source: source, Status: wait.String()}) }}, err
+	return jira.Project{Address: address, OnWait: c.reportWait}, err
 }

@@ -21,6 +21,7 @@ type measurement struct {
 
 var measurements = []measurement{
 	{"git", "collect histories against git log: [REPO...]", measureGit},
+	{"jira", "collect Jira exports against decoding them: [ISSUES]", measureJira},
 	{"mail", "collect the OpenOCD archive against decoding it; memory on a growing list", measureMail},
 	{"messages", "automation filters and re-attribution on PostgreSQL: [MESSAGES]", measureMessages},
 	{"quotes", "quote stripping against the labelled sets", measureQuotes},

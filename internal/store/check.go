@@ -52,7 +52,8 @@ var factInvariants = []invariant{
 	{"tally", "The totals that the resolver reads agree with the activity.", `
 		SELECT a.public_id FROM standing s JOIN account a ON a.id = s.id
 		WHERE s.activities <> (
-			SELECT count(DISTINCT r.fact_id) FROM role r JOIN fact f ON f.id = r.fact_id WHERE r.account_id = a.id AND f.counted = 1)`},
+			SELECT count(DISTINCT r.fact_id) FROM role r JOIN fact f ON f.id = r.fact_id
+			WHERE r.account_id = a.id AND f.counted = 1 AND ` + notRepeated + ")"},
 }
 
 // Check verifies the invariants that SQL can tell.

@@ -46,8 +46,9 @@ func (tx *Tx) ForgetPeople(ctx context.Context) error {
 // ForgetTickets has the next Derive rewrite all tickets.
 func (tx *Tx) ForgetTickets(ctx context.Context) error {
 	return tx.execAll(ctx, []string{
-		"DELETE FROM ticket_basis", "DELETE FROM ticket", "DELETE FROM ticket_link", "DELETE FROM repeated_role",
-		"UPDATE state SET changes = changes + 1 WHERE EXISTS (SELECT 1 FROM ticket_tie)", "DELETE FROM ticket_tie",
+		"DELETE FROM ticket_basis", "DELETE FROM ticket", "DELETE FROM ticket_link", "DELETE FROM ticket_tie",
+		"UPDATE account SET stale = 1 WHERE id IN (SELECT r.account_id FROM repeated_role x JOIN role r ON r.fact_id = x.fact_id)",
+		"DELETE FROM repeated_role", "UPDATE state SET changes = changes + 1",
 	})
 }
 

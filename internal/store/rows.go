@@ -101,19 +101,20 @@ func (tx *Tx) sync(ctx context.Context, table, columns string, rows rowSource) e
 	return err
 }
 
-// syncProject is sync for the rows of one project, which is each row's second value.
-func (tx *Tx) syncProject(ctx context.Context, table, project, columns string, rows rowSource) (changed bool, err error) {
+// syncProject is sync for the rows of one project, which is each row's second value. It returns
+// the ids of the rows that it added, changed or removed.
+func (tx *Tx) syncProject(ctx context.Context, table, project, columns string, rows rowSource) (changed []int64, err error) {
 	var part filter
 	part.require("project = " + part.bind(project))
 	return tx.syncPart(ctx, table, part, "project, "+columns, rows)
 }
 
-func (tx *Tx) syncPart(ctx context.Context, table string, part filter, columns string, rows rowSource) (changed bool, err error) {
+func (tx *Tx) syncPart(ctx context.Context, table string, part filter, columns string, rows rowSource) (changed []int64, err error) {
 	stale := map[int64]int64{}
 	var id, digest int64
 	err = tx.each(ctx, []param{&id, &digest}, func() { stale[id] = digest }, "SELECT id, digest FROM "+table+part.where(), part.args...)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	fresh := map[int64]int64{}
 	var scratch []byte
@@ -129,15 +130,15 @@ func (tx *Tx) syncPart(ctx context.Context, table string, part filter, columns s
 	if len(part.conditions) > 0 {
 		maps.Copy(stale, fresh) // a row may come from another part
 	}
-	if len(stale) > 0 {
-		if _, err := tx.exec(ctx, "DELETE FROM "+table+" WHERE id = ANY($1)", sortedKeys(stale)); err != nil {
-			return false, err
+	if changed = sortedKeys(stale); len(changed) > 0 {
+		if _, err := tx.exec(ctx, "DELETE FROM "+table+" WHERE id = ANY($1)", changed); err != nil {
+			return nil, err
 		}
 	}
 	if len(fresh) == 0 {
-		return len(stale) > 0, nil
+		return changed, nil
 	}
-	return true, tx.insert(ctx, table, "id, "+columns+", digest", func(yield func(*row) bool) {
+	return changed, tx.insert(ctx, table, "id, "+columns+", digest", func(yield func(*row) bool) {
 		for r := range rows {
 			if digest, ok := fresh[r.values[0].number]; ok && !yield(r.int(digest)) {
 				return

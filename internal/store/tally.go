@@ -127,7 +127,11 @@ func (tx *Tx) recount(ctx context.Context) error {
 		return err
 	}
 	t := newTallies()
-	err = tx.eachFact(ctx, t.add, "f.withdrawn = 0 AND f.id IN (SELECT fact_id FROM role WHERE account_id = ANY($1))", ids)
+	add, err := tx.addUnrepeated(ctx, t)
+	if err != nil {
+		return err
+	}
+	err = tx.eachFact(ctx, add, "f.withdrawn = 0 AND f.id IN (SELECT fact_id FROM role WHERE account_id = ANY($1))", ids)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (tx *Tx) saveTicketTies(ctx context.Context, project *ticketProject, result
 			r.int(record.Number(fmt.Sprint(t.tiedPair, t.key, " ", project.name))).text(project.name).
 				text(string(t.typ)).int(t.account).int(t.other).text(t.key).text(t.detail).int(t.records).text(t.ref)
 		}))
-	if err != nil || !changed {
+	if err != nil || len(changed) == 0 {
 		return err
 	}
 	return tx.touch(ctx)

@@ -3,15 +3,11 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/ticket"
 )
-
-// notRepeated holds for a role r unless a better record of the same deed counts in its place.
-const notRepeated = "NOT EXISTS (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name)"
 
 // ticketProject is a project as far as tickets depend on it.
 type ticketProject struct {
@@ -140,11 +136,7 @@ func (tx *Tx) saveTickets(ctx context.Context, project string, facts map[string]
 	if err != nil {
 		return err
 	}
-	_, err = tx.syncProject(ctx, "repeated_role", project, "fact_id, name",
-		rowsOf(result.Hidden, func(r *row, h *ticket.Hidden) {
-			r.int(facts[h.Ref]<<8 | int64(slices.Index(record.RoleNames, h.Role))).text(project).int(facts[h.Ref]).text(string(h.Role))
-		}))
-	return err
+	return tx.saveRepeatedRoles(ctx, project, facts, result.Hidden)
 }
 
 // JiraHosts lists the Jira hosts that sources, accounts or notifications name.

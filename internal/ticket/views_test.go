@@ -40,6 +40,10 @@ func TestActivityCreditsEachDeedOnce(t *testing.T) {
 			"reporter|Cleo Varga|mail|2020-09-13T14:06:40Z", "closer|Cleo Varga|mail|2020-09-13T14:10:00Z")
 		w.expect(`SELECT a.full_name, a.source, count(*) FROM activity JOIN accounts a ON a.id = account_id WHERE role = 'author' GROUP BY 1, 2`,
 			"Ada Marlow|jira|2", "Bo Tanaka|jira|1", "Bo Tanaka|mail|1", "Dov Amari|github|3", "Dov Amari|mail|2")
+		for account, err := range w.Accounts(t.Context(), "@mover", whodid.AccountQuery{}) {
+			must(t, err)
+			equal(t, account.Totals, whodid.Totals{})
+		}
 		listed := 0
 		for _, err := range w.Activity(t.Context(), "", whodid.ActivityQuery{}) {
 			must(t, err)

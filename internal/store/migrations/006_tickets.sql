@@ -148,7 +148,8 @@ WHERE l.bridged = 1;
 -- A row for each username that an account was seen under, or one without a name for Cloud's.
 CREATE VIEW jira_identities AS
 SELECT n.value AS jira_name, a.key AS jira_user_key, a.name AS display_name, s.cntrb_id,
-       CASE WHEN s.method IN ('', 'minted') THEN s.method WHEN s.method IN ('name', 'display') THEN 'display' ELSE 'login' END AS match_method,
+       CASE WHEN s.method IN ('', 'minted') THEN s.method
+            WHEN s.method IN ('name', 'similar-name', 'cited-ticket') THEN 'display' ELSE 'login' END AS match_method,
        {{.Time "s.last_at"}} AS last_seen, a.host AS jira_host, a.public_id AS account_id, s.method AS rule
 FROM account a JOIN standing s ON s.id = a.id
 LEFT JOIN sighting n ON n.account_id = a.id AND n.field = 'login'
