@@ -26,15 +26,23 @@ type site struct {
 type builder struct {
 	batch record.Batch
 	site  site
-	seen  time.Time // when Jira held the users' names
-	users map[record.Account]bool
+	seen  time.Time                    // when Jira held the users' names
+	users map[record.Account]time.Time // when each was last seen; the keys have no SeenAt
 }
 
 // take hands the batch over and starts the next.
 func (b *builder) take() record.Batch {
 	batch := b.batch
-	b.batch, b.users = record.Batch{}, nil
+	b.batch = record.Batch{}
 	return batch
+}
+
+// addLastSightings tells which of a user's names is the latest. Each is otherwise given only once.
+func (b *builder) addLastSightings() {
+	for account, seen := range b.users {
+		account.SeenAt = seen
+		b.batch.Accounts = append(b.batch.Accounts, account)
+	}
 }
 
 func (b *builder) add(in *issue, from site, seen time.Time) error {
@@ -110,13 +118,17 @@ func (b *builder) account(u *user) record.AccountKey {
 	}
 	account := record.Account{
 		Key:  record.AccountKey{System: record.Jira, Host: b.site.host, Key: id},
-		Name: u.DisplayName, Email: unmask(u.Email), Login: u.Name, Type: u.AccountType, AvatarURL: u.Avatars.Large, SeenAt: b.seen,
+		Name: u.DisplayName, Email: unmask(u.Email), Login: u.Name, Type: u.AccountType, AvatarURL: u.Avatars.Large,
 	}
 	if b.users == nil {
-		b.users = map[record.Account]bool{}
+		b.users = map[record.Account]time.Time{}
 	}
-	if !b.users[account] {
-		b.users[account] = true
+	last, known := b.users[account]
+	if !known || b.seen.After(last) {
+		b.users[account] = b.seen
+	}
+	if !known {
+		account.SeenAt = b.seen
 		b.batch.Accounts = append(b.batch.Accounts, account)
 	}
 	return account.Key

@@ -85,6 +85,7 @@ func (e Export) Collect(ctx context.Context, cursor string, emit record.Emit) er
 	if err != nil {
 		return err
 	}
+	b.addLastSightings()
 	last := b.take()
 	last.Cursor, last.Complete = state, true
 	if missing > 0 {

@@ -2,6 +2,7 @@ package jira
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"time"
@@ -23,19 +24,18 @@ type Project struct {
 	OnWait  func(remote.Wait)
 }
 
-// Collect walks the project in the order of its issues' last updates. The cursor is such a time.
+// Collect walks the project in the order of its issues' last updates.
 //
 // An edit moves an issue to the end of that order and shifts all later ones, so a walk by offsets
 // would skip some. Instead each search starts at the second in which the last one ended.
 func (p Project) Collect(ctx context.Context, cursor string, emit record.Emit) error {
-	w := walk{api: newAPI(p.Address, p.OnWait), emit: emit, stored: map[string]time.Time{}}
+	w := walk{api: newAPI(p.Address, p.OnWait), emit: emit, mark: mark{Stored: map[string]int64{}}}
 	var since time.Time
 	if cursor != "" {
-		var err error
-		if w.reached, err = time.Parse(time.RFC3339, cursor); err != nil {
+		if err := json.Unmarshal([]byte(cursor), &w.mark); err != nil {
 			return fmt.Errorf("reading the cursor: %w", err)
 		}
-		since = w.reached.Add(-indexLag)
+		since = w.Reached.Add(-indexLag)
 	}
 	if err := w.api.checkToken(ctx); err != nil {
 		return err
@@ -47,20 +47,49 @@ func (p Project) Collect(ctx context.Context, cursor string, emit record.Emit) e
 		}
 		since, more = found.last, found.more
 	}
-	if len(w.stored) == 0 {
+	if w.listed == 0 {
 		if err := w.api.checkProject(ctx); err != nil {
 			return err
 		}
 	}
-	return emit(record.Batch{Cursor: w.advance(since), Complete: cursor == ""})
+	w.advance(since)
+	maps.DeleteFunc(w.Stored, func(_ string, updated int64) bool { return updated < w.Reached.Add(-indexLag).UnixMilli() })
+	return emit(record.Batch{Cursor: w.encode(), Complete: cursor == ""})
+}
+
+// mark is the cursor.
+type mark struct {
+	Reached time.Time `json:"reached"` // every issue updated before then is stored
+	// Stored has the update times of issues, in milliseconds. A finished run keeps those that the
+	// next one will list again, so that a quiet project gives nothing to store.
+	Stored map[string]int64 `json:"stored,omitempty"`
+}
+
+func (m mark) encode() string {
+	if m.Reached.IsZero() {
+		return ""
+	}
+	text, _ := json.Marshal(m) // cannot fail
+	return string(text)
+}
+
+// advance never goes back, nor into the future, where an imported issue's date would hide every
+// edit until then.
+func (m *mark) advance(to time.Time) {
+	if now := time.Now().UTC(); to.After(now) {
+		to = now.Truncate(time.Second)
+	}
+	if to.After(m.Reached) {
+		m.Reached = to
+	}
 }
 
 type walk struct {
+	mark
 	api     *api
 	emit    record.Emit
 	builder builder
-	stored  map[string]time.Time // the update time of each issue stored in this run
-	reached time.Time
+	listed  int
 }
 
 // listing is what one search showed, up to the first page that ends after the second it began in.
@@ -118,9 +147,10 @@ func (w *walk) list(ctx context.Context, since time.Time) (listing, error) {
 
 func (w *walk) store(ctx context.Context, issues []issue, found listing) error {
 	now := time.Now()
+	w.listed += len(issues)
 	for i := range issues {
 		issue := &issues[i]
-		if updated, ok := w.stored[issue.ID.String()]; ok && updated.Equal(issue.Fields.Updated.Time) {
+		if updated, ok := w.Stored[issue.ID.String()]; ok && updated == issue.Fields.Updated.UnixMilli() {
 			continue
 		}
 		if err := w.api.complete(ctx, issue); err != nil {
@@ -129,29 +159,15 @@ func (w *walk) store(ctx context.Context, issues []issue, found listing) error {
 		if err := w.builder.add(issue, site{w.api.Host, w.api.Base}, now); err != nil {
 			return err
 		}
-		w.stored[issue.ID.String()] = issue.Fields.Updated.Time
+		w.Stored[issue.ID.String()] = issue.Fields.Updated.UnixMilli()
 	}
 	batch := w.builder.take()
 	if len(batch.Activities) == 0 {
 		return nil
 	}
 	if found.pages == 1 { // a later page may follow a gap
-		batch.Cursor = w.advance(found.last)
+		w.advance(found.last)
+		batch.Cursor = mark{Reached: w.Reached}.encode()
 	}
 	return w.emit(batch)
-}
-
-// advance returns the cursor for a time up to which all is stored. It never goes back, nor into
-// the future, where an imported issue's date would hide every edit until then.
-func (w *walk) advance(to time.Time) string {
-	if now := time.Now(); to.After(now) {
-		to = now
-	}
-	if to.After(w.reached) {
-		w.reached = to
-	}
-	if w.reached.IsZero() {
-		return ""
-	}
-	return w.reached.UTC().Format(time.RFC3339)
 }

@@ -169,8 +169,12 @@ func TestARefreshReadsWhatChangedAndWhatTheIndexShowedLate(t *testing.T) {
 	second := newSink()
 	second.cursor = first.cursor
 	collect(t, project, second)
-	if len(second.activities) != 2 || second.issue("KILN-1").Ref == "" || second.cursor != first.cursor || !first.complete || second.complete {
+	if len(second.activities) != 1 || second.issue("KILN-1").Ref == "" || !first.complete || second.complete {
 		t.Errorf("got %+v", second)
+	}
+	clear(second.activities)
+	if collect(t, project, second); len(second.activities) > 0 {
+		t.Errorf("a quiet project gave %+v", second.activities)
 	}
 }
 
