@@ -13,7 +13,7 @@ func (j *judge) linkOf(v *verdict) link {
 	if l.evidence = l.value; lead.tie != nil && lead.tie.Ref != "" {
 		l.evidence = record.Text(lead.tie.Ref)
 	}
-	if !lead.firm || lead.tie != nil || lead.points < linkPoints || v.otherProject {
+	if !lead.firm || lead.tie != nil || v.history.rule == byCitedTicket || lead.points < linkPoints || v.otherProject {
 		pros, _ := j.argue(v)
 		l.reason = strings.Join(pros[:min(len(pros), 3)], " ")
 	}
