@@ -99,6 +99,10 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 			a.sqlCommand(),
 		}},
 		{"Decide:", append([]*cobra.Command{a.reviewCommand()}, a.decisionCommands()...)},
+		{"Serve:", []*cobra.Command{
+			a.serveCommand(),
+			a.tokenCommand(),
+		}},
 		{"Exchange and maintain:", []*cobra.Command{
 			a.importCommand(),
 			a.exportCommand(),

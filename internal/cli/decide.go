@@ -22,13 +22,18 @@ func curatorFlags(cmd *cobra.Command) func() whodid.Curator {
 	cmd.Flags().StringVar(&by.Name, "by", "", "the `name` to record (default $WHODID_USER, else your login)")
 	cmd.Flags().StringVar(&by.Reason, "reason", "", "`why`, for the log")
 	return func() whodid.Curator {
-		by.Name = cmp.Or(by.Name, os.Getenv("WHODID_USER"))
-		if current, err := user.Current(); err == nil {
-			by.Name = cmp.Or(by.Name, current.Username)
-		}
-		by.Name = cmp.Or(by.Name, "user "+strconv.Itoa(os.Getuid()))
+		by.Name = cmp.Or(by.Name, userName())
 		return by
 	}
+}
+
+// userName is whoever runs the program.
+func userName() string {
+	name := os.Getenv("WHODID_USER")
+	if current, err := user.Current(); err == nil {
+		name = cmp.Or(name, current.Username)
+	}
+	return cmp.Or(name, "user "+strconv.Itoa(os.Getuid()))
 }
 
 type decider func(ctx context.Context, db *whodid.DB, by whodid.Curator, args []string) (whodid.Decision, error)

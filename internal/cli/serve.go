@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/web"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the review pages and the HTTP API",
+		Long: `Serve the review pages and the HTTP API.
+
+Until a token is made, anybody on this machine may use them, and no other machine can.`,
+		Args: cobra.NoArgs,
+	}
+	var address string
+	var options web.Options
+	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "the `address` to listen on; any but loopback needs a token")
+	cmd.Flags().StringSliceVar(&options.Hosts, "host", nil, "a further `name` that clients use for this server, such as a proxy's; needs a token")
+	cmd.RunE = a.withNewDB(func(ctx context.Context, db *whodid.DB, _ []string) error {
+		options.User, options.Log = userName(), slog.New(slog.NewTextHandler(a.messages, nil))
+		server, err := web.Listen(ctx, db, address, options)
+		if err != nil {
+			return err
+		}
+		if err := a.announce(server); err != nil {
+			return err
+		}
+		return server.Serve(ctx)
+	})
+	return cmd
+}
+
+func (a *app) announce(server *web.Server) error {
+	if server.Exposed {
+		fmt.Fprintln(a.messages, "This is plain HTTP. Beyond a network that you trust, put a proxy with TLS in front.")
+	}
+	if server.NeedsToken {
+		fmt.Fprintln(a.messages, "Sign in with a token; `whodid token create NAME` makes one.")
+	}
+	a.say("Serving on ", server.URL)
+	return a.out.Flush()
+}
