@@ -15,16 +15,6 @@ import (
 	"github.com/whodid/whodid/internal/testenv"
 )
 
-// firstColumn keeps the first value of each row.
-type firstColumn []string
-
-func (*firstColumn) Header([]string) error { return nil }
-
-func (c *firstColumn) Row(cells []whodid.Cell) error {
-	*c = append(*c, cells[0].Text)
-	return nil
-}
-
 // openWithLists returns a database that has collected a message from each list, and the mbox.
 func openWithLists(t *testing.T, location string, lists []string) (*whodid.DB, string) {
 	t.Helper()
@@ -54,12 +44,9 @@ func automationAmong(t *testing.T, db *whodid.DB, addresses ...string) []bool {
 	for i, address := range addresses {
 		rows[i] = fmt.Sprintf("(%d, '%s')", i, strings.ReplaceAll(address, "'", "''"))
 	}
-	var answers firstColumn
 	query := "WITH given (n, address) AS (VALUES " + strings.Join(rows, ", ") + ") SELECT is_automation_email(address) FROM given ORDER BY n"
-	if err := db.SQL(t.Context(), query, &answers); err != nil || len(answers) != len(addresses) {
-		t.Fatalf("%d answers, error %v", len(answers), err)
-	}
-	verdicts := make([]bool, len(answers))
+	answers := testenv.Rows(t, db, query)
+	verdicts := make([]bool, len(addresses))
 	for i, answer := range answers {
 		verdicts[i] = answer == "1"
 	}
@@ -94,9 +81,8 @@ func TestAutomationFunctionAgreesWithTheRules(t *testing.T) {
 				t.Errorf("%q gives %v", address, got)
 			}
 		}
-		var null firstColumn
-		if err := db.SQL(t.Context(), "SELECT IS_AUTOMATION_EMAIL(NULL)", &null); err != nil || null[0] != "0" {
-			t.Errorf("NULL gives %q, error %v", null, err)
+		if null := testenv.Rows(t, db, "SELECT IS_AUTOMATION_EMAIL(NULL)"); null[0] != "0" {
+			t.Errorf("NULL gives %q", null)
 		}
 		if _, err := db.EnableSource(t.Context(), mbox, false); err != nil || automationAmong(t, db, lists[0])[0] {
 			t.Errorf("a disabled source still names a list, or error %v", err)
