@@ -40,7 +40,7 @@ type build struct {
 
 // builds reads all unfinished builds, and then the others by the time they finished. A re-run moves
 // that time, so it is met again.
-func (r *run) builds(ctx context.Context, from time.Time, store feed.Store) error {
+func (r *run) builds(ctx context.Context, from time.Time, progress *feed.Progress) error {
 	for _, status := range []string{"postponed", "notStarted", "inProgress", "cancelling", "completed"} {
 		query := url.Values{"statusFilter": {status}, "queryOrder": {"queueTimeAscending"}, "$top": {"1000"}}
 		if r.repo.ID != "" {
@@ -68,13 +68,13 @@ func (r *run) builds(ctx context.Context, from time.Time, store feed.Store) erro
 			if status == "completed" {
 				last = builds[len(builds)-1].FinishedAt.Time
 			}
-			return store(d.Batch, last)
+			return progress.Store(d.Batch, last)
 		})
 		if err != nil {
 			return err
 		}
 		if last.After(from) {
-			return store(record.Batch{}, last.Add(tick))
+			return progress.Store(record.Batch{}, last.Add(tick))
 		}
 	}
 	return nil

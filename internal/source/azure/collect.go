@@ -70,11 +70,11 @@ func (r *run) open(ctx context.Context, name string) (*remote.Reply, error) {
 	return reply, err
 }
 
-func (r *run) list(name string, read func(context.Context, time.Time, feed.Store) error) feed.List {
-	return feed.List{Name: name, Read: func(ctx context.Context, from time.Time, store feed.Store) error {
-		err := read(ctx, from, store)
+func (r *run) list(name string, read func(context.Context, time.Time, *feed.Progress) error) feed.List {
+	return feed.List{Name: name, Read: func(ctx context.Context, from time.Time, progress *feed.Progress) error {
+		err := read(ctx, from, progress)
 		if refused(err) && !r.hasToken {
-			return store(record.Batch{Notes: []string{"a token in " + r.tokenVariable + " would add " + name}}, from)
+			return progress.Store(record.Batch{Notes: []string{"a token in " + r.tokenVariable + " would add " + name}}, from)
 		}
 		return r.explain(err)
 	}}

@@ -48,7 +48,7 @@ type pull struct {
 
 // pulls reads all active pull requests, which have no time of change, and then the others in the
 // order in which they were closed.
-func (r *run) pulls(ctx context.Context, from time.Time, store feed.Store) error {
+func (r *run) pulls(ctx context.Context, from time.Time, progress *feed.Progress) error {
 	active, err := r.listPulls(ctx, url.Values{"searchCriteria.status": {"active"}})
 	if err != nil {
 		return err
@@ -69,27 +69,28 @@ func (r *run) pulls(ctx context.Context, from time.Time, store feed.Store) error
 	}
 	for _, pulls := range [][]*pull{active, closed} {
 		for batch := range slices.Chunk(pulls, pullBatch) {
-			if err := r.storePulls(ctx, batch, store); err != nil {
+			if err := r.storePulls(ctx, batch, progress); err != nil {
 				return err
 			}
 		}
 	}
-	return store(record.Batch{}, from)
+	return progress.Store(record.Batch{}, from)
 }
 
-func (r *run) storePulls(ctx context.Context, pulls []*pull, store feed.Store) error {
+func (r *run) storePulls(ctx context.Context, pulls []*pull, progress *feed.Progress) error {
 	var next time.Time // as listed: by now it may have been closed again, later than those still to come
 	if last := pulls[len(pulls)-1]; last.Status != "active" {
 		next = last.ClosedAt.Time
 	}
-	if err := feed.Each(ctx, pulls, r.completePull); err != nil {
+	pulls, err := feed.Complete(ctx, progress, pulls, r.completePull)
+	if err != nil {
 		return err
 	}
 	d := r.newDraft()
 	for _, p := range pulls {
 		d.addPull(p)
 	}
-	return store(d.Batch, next)
+	return progress.Store(d.Batch, next)
 }
 
 // listPulls reads a list that is paged by offset alone. Full pages overlap, so that nothing is skipped

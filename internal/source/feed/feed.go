@@ -2,25 +2,21 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/whodid/whodid/internal/record"
 )
-
-// Store stores a batch, and with it the time from which its list is read next.
-type Store func(batch record.Batch, next time.Time) error
 
 // List is a part of a source that succeeds or fails on its own.
 type List struct {
 	Name string
 	// Read stores what changed from a time on, which is zero in a first run.
-	Read func(ctx context.Context, from time.Time, store Store) error
+	Read func(ctx context.Context, from time.Time, progress *Progress) error
 }
 
 // Source is a repository or project, as one run finds it.
@@ -53,7 +49,7 @@ func (s Source) Collect(ctx context.Context, cursor string, emit record.Emit) er
 	var failures []error
 	for _, list := range s.Lists {
 		var storeErr error
-		err := list.Read(ctx, at.Lists[list.Name], func(batch record.Batch, next time.Time) error {
+		progress := &Progress{store: func(batch record.Batch, next time.Time) error {
 			if next.After(s.Settled) {
 				next = s.Settled
 			}
@@ -67,8 +63,9 @@ func (s Source) Collect(ctx context.Context, cursor string, emit record.Emit) er
 			batch.Cursor = string(encoded)
 			storeErr = emit(batch)
 			return storeErr
-		})
-		if err != nil {
+		}}
+		err := list.Read(ctx, at.Lists[list.Name], progress)
+		if err = cmp.Or(err, errors.Join(progress.setbacks...)); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", list.Name, err))
 		}
 		if storeErr != nil || err != nil && ctx.Err() != nil {
@@ -76,17 +73,4 @@ func (s Source) Collect(ctx context.Context, cursor string, emit record.Emit) er
 		}
 	}
 	return errors.Join(failures...)
-}
-
-// inFlight is how many requests for details are under way at once.
-const inFlight = 4
-
-// Each calls fetch for every item, a few at a time, and stops at the first error.
-func Each[T any](ctx context.Context, items []T, fetch func(context.Context, T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(inFlight)
-	for _, item := range items {
-		group.Go(func() error { return fetch(ctx, item) })
-	}
-	return group.Wait()
 }

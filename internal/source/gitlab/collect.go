@@ -92,14 +92,14 @@ type item interface {
 func list[T item](r *run, name, path string, filter url.Values) feed.List {
 	query := url.Values{"order_by": {"updated_at"}, "sort": {"asc"}}
 	maps.Copy(query, filter)
-	return feed.List{Name: name, Read: func(ctx context.Context, from time.Time, store feed.Store) error {
-		return walk[T](ctx, r, path, query, from, store)
+	return feed.List{Name: name, Read: func(ctx context.Context, from time.Time, progress *feed.Progress) error {
+		return walk[T](ctx, r, path, query, from, progress)
 	}}
 }
 
 // walk asks for each page by the time at which the last one ended, and numbers pages only among items
 // of one instant. So it meets no offset cap, and skips nothing when an edit moves an item to the end.
-func walk[T item](ctx context.Context, r *run, path string, query url.Values, from time.Time, store feed.Store) error {
+func walk[T item](ctx context.Context, r *run, path string, query url.Values, from time.Time, progress *feed.Progress) error {
 	if from.IsZero() {
 		from = time.Unix(0, 0) // deployments are sorted by updated_at only along with a filter on it
 	}
@@ -109,24 +109,24 @@ func walk[T item](ctx context.Context, r *run, path string, query url.Values, fr
 		items, more, err := page[T](ctx, r.Client, r.path("%s", path), query, number)
 		if r.refused(err) {
 			note := fmt.Sprintf("%s are turned off in this project, or hidden from us", path)
-			return store(record.Batch{Notes: []string{note}}, from)
+			return progress.Store(record.Batch{Notes: []string{note}}, from)
 		} else if err != nil {
 			return err
 		}
 		fresh, last := unseen(items, stored)
-		batch, err := describe(ctx, r, fresh)
+		batch, err := describe(ctx, r, progress, fresh)
 		if err != nil {
 			return err
 		}
 		// Times are shown cut to the millisecond, and whether the filter includes its bound varies.
 		if !more {
-			return store(batch, last.Add(time.Millisecond))
+			return progress.Store(batch, last.Add(time.Millisecond))
 		}
 		if next := last.Add(-time.Millisecond); next.After(from) {
 			from, number = next, 0
 			maps.DeleteFunc(stored, func(_ int64, updated time.Time) bool { return updated.Before(from) })
 		}
-		if err := store(batch, from); err != nil {
+		if err := progress.Store(batch, from); err != nil {
 			return err
 		}
 	}
@@ -151,15 +151,16 @@ func unseen[T item](items []T, stored map[int64]time.Time) (fresh []T, last time
 	return fresh, last
 }
 
-func describe[T item](ctx context.Context, r *run, items []T) (record.Batch, error) {
-	if err := feed.Each(ctx, items, func(ctx context.Context, it T) error { return it.complete(ctx, r) }); err != nil {
+func describe[T item](ctx context.Context, r *run, progress *feed.Progress, items []T) (record.Batch, error) {
+	items, err := feed.Complete(ctx, progress, items, func(ctx context.Context, it T) error { return it.complete(ctx, r) })
+	if err != nil {
 		return record.Batch{}, err
 	}
 	d := &draft{run: r, users: map[int64]*user{}}
 	for _, it := range items {
 		it.describe(d)
 	}
-	accounts, err := d.accounts(ctx)
+	accounts, err := d.accounts(ctx, progress)
 	return record.Batch{Accounts: accounts, Activities: d.activities}, err
 }
 

@@ -139,14 +139,15 @@ func TestATokenAddsWhatWasWithheld(t *testing.T) {
 	}
 }
 
-func TestOneListFailsAlone(t *testing.T) {
+func TestOneItemOrListFailsAlone(t *testing.T) {
 	server := fake.Start(t).AddKiln()
+	server.PageSize = 2
 	server.Refusals = map[string]int{"projects/5/issues/1/notes": http.StatusBadRequest, "projects/5/pipelines": http.StatusForbidden}
 	sink := feedtest.NewSink()
 	if err := sink.Run(t.Context(), oven(t, server, fake.Token)); err == nil || !strings.HasPrefix(err.Error(), "issues: ") || strings.Contains(err.Error(), "pipelines") {
 		t.Errorf("got %v", err)
 	}
-	sink.WantRoles(t, map[string]string{"GitlabMergeRequest:202": "author=3", "GitlabDeployment:5:403": ""})
+	sink.WantRoles(t, map[string]string{"GitlabIssue:103": "reporter=3", "GitlabMergeRequest:202": "author=3", "GitlabDeployment:5:403": ""})
 	clear(server.Refusals)
 	if diff := feedtest.NewSink().Collect(t, oven(t, server, fake.Token)).Diff(sink.Collect(t, oven(t, server, fake.Token))); diff != "" {
 		t.Error(diff)

@@ -22,7 +22,7 @@ func recordings(t *testing.T) map[string]map[string][]fake.Object {
 		devlake[list] = feedtest.Recorded[fake.Object](t, "gitlab/devlake/"+file+".jsonl")
 	}
 	for _, note := range feedtest.Recorded[fake.Object](t, "gitlab/devlake/merge_request_notes.jsonl") {
-		list := fmt.Sprintf("merge_requests/%.0f/notes", note["noteable_iid"])
+		list := fmt.Sprintf("merge_requests/%.0f/notes", note["noteable_iid"]) //nolint:misspell // GitLab's spelling
 		devlake[list] = append(devlake[list], note)
 	}
 	type reply struct {

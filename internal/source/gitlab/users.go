@@ -95,14 +95,14 @@ func (d *draft) roles(name record.RoleName, at time.Time, users ...*user) []reco
 }
 
 // accounts describes the page's users that this run has not yet described, by their profiles.
-func (d *draft) accounts(ctx context.Context) ([]record.Account, error) {
+func (d *draft) accounts(ctx context.Context, progress *feed.Progress) ([]record.Account, error) {
 	var users []*user
 	for _, id := range slices.Sorted(maps.Keys(d.users)) {
 		if !d.profiled[id] {
 			users = append(users, d.users[id])
 		}
 	}
-	if err := feed.Each(ctx, users, d.readProfile); err != nil {
+	if _, err := feed.Complete(ctx, progress, users, d.readProfile); err != nil {
 		return nil, err
 	}
 	accounts := make([]record.Account, len(users))
