@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -91,42 +90,17 @@ func (w *world) tamper(statement string) {
 	must(w.t, err)
 }
 
-type lines []string
-
-func (*lines) Header([]string) error { return nil }
-
-func (l *lines) Row(cells []whodid.Cell) error {
-	texts := make([]string, len(cells))
-	for i, cell := range cells {
-		if texts[i] = cell.Text; cell.Type == store.Null {
-			texts[i] = "NULL"
-		}
-	}
-	*l = append(*l, strings.Join(texts, "|"))
-	return nil
-}
-
-func (w *world) rows(query string) []string {
-	w.t.Helper()
-	var rows lines
-	must(w.t, w.SQL(w.t.Context(), query, &rows))
-	slices.Sort(rows)
-	return rows
-}
-
 func (w *world) expect(query string, want ...string) {
 	w.t.Helper()
+	got := testenv.Rows(w.t, w, query)
+	slices.Sort(got)
 	slices.Sort(want)
-	equal(w.t, w.rows(query), want)
+	equal(w.t, got, want)
 }
 
-func (w *world) publicRows() map[string][]string {
+func (w *world) publicRows() []string {
 	w.t.Helper()
-	all := map[string][]string{}
-	for _, view := range []string{"issues", "messages", "email_message", "issue_message_ref", "jira_identities", "activity", "accounts", "links"} {
-		all[view] = w.rows("SELECT * FROM " + view)
-	}
-	return all
+	return testenv.Snapshot(w.t, w, append([]string{"issues", "messages", "email_message", "issue_message_ref", "jira_identities"}, testenv.PeopleViews...)...)
 }
 
 // broken names the invariants that do not hold.

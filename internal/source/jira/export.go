@@ -11,7 +11,9 @@ import (
 	"io"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -26,8 +28,11 @@ const batchActivities = 2000
 // issue, or any number of those after each other.
 type Export struct{ Path string }
 
-// IsExport reports whether a file starts like an Export.
+// IsExport reports whether a file is named or starts like an Export.
 func IsExport(path string) bool {
+	if slices.Contains([]string{".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(path))) {
+		return true
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -193,5 +198,5 @@ func (r *exportReader) malformed(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the file breaks off")
 	}
-	return fmt.Errorf("not Jira's JSON after %d issues, near byte %d: %w", r.count, r.decoder.InputOffset(), err)
+	return fmt.Errorf("not Jira's JSON after %d issues: %w", r.count, err)
 }

@@ -17,7 +17,7 @@ import (
 
 func export(t *testing.T, text string) jira.Export {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "issues.json")
+	path := filepath.Join(t.TempDir(), "issues")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
