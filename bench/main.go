@@ -26,6 +26,8 @@ var measurements = []measurement{
 	{"messages", "automation filters and re-attribution on PostgreSQL: [MESSAGES]", measureMessages},
 	{"quotes", "quote stripping against the labelled sets", measureQuotes},
 	{"github", "count the requests for a large repository on a fake GitHub", measureGitHub},
+	{"ingest", "email resolutions against commitgraph's statement, and a tenfold stream", measureIngest},
+	{"roster", "import 100,000 users, then one more, then their mapping", measureRoster},
 }
 
 func main() {

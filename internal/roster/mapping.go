@@ -173,13 +173,24 @@ func (m *mapping) assign(change *move) {
 			m.plan.Notes = append(m.plan.Notes, fmt.Sprintf("line %d: this %s account keeps its UserId in exports, but has no person until it is marked human",
 				change.row.Line, account.Kind))
 		}
-	} else if (earlier == nil || earlier.Value == "") && len(step.Apart) == len(m.apartBefore(account.UUID)) {
+	} else if m.clearedAlready(change, step.Apart) {
 		return
 	}
 	if change.from != nil && change.from != change.destination() && (change.to == nil || m.listed(change.from)) {
 		report.Detail += " from " + change.from.UserID
 	}
 	m.plan.add(step, report)
+}
+
+// clearedAlready reports whether the account has no user from a file, and has left this one or has
+// nobody to leave.
+func (m *mapping) clearedAlready(change *move, apart []record.Target) bool {
+	if earlier := m.assigned[change.account.UUID]; earlier != nil && earlier.Value != "" {
+		return false
+	}
+	before := m.apartBefore(change.account.UUID)
+	return len(apart) == len(before) || change.from != change.account.Person &&
+		slices.ContainsFunc(before, func(t record.Target) bool { return m.byUUID[t.Account] != nil && m.byUUID[t.Account].Person == change.from })
 }
 
 func (r *Roster) apartBefore(account uuid.UUID) []record.Target {

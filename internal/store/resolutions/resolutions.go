@@ -51,10 +51,6 @@ func (c *Counts) apply(held, incoming Row) Row {
 // and the rule can be applied here to what is stored: plain inserts and updates in key order are
 // much cheaper than ON CONFLICT, and the counts are exact.
 func Upsert(ctx context.Context, db Handle, rows iter.Seq2[Row, error]) (Counts, error) {
-	return upsert(ctx, db, rows, chunkRows)
-}
-
-func upsert(ctx context.Context, db Handle, rows iter.Seq2[Row, error], chunkSize int) (Counts, error) {
 	w := writer{db: db}
 	defer w.close(ctx)
 	var chunk []Row
@@ -63,9 +59,9 @@ func upsert(ctx context.Context, db Handle, rows iter.Seq2[Row, error], chunkSiz
 			return Counts{}, err
 		}
 		if len(chunk) == cap(chunk) {
-			chunk = slices.Grow(chunk, min(len(chunk), chunkSize-len(chunk)))
+			chunk = slices.Grow(chunk, min(len(chunk), chunkRows-len(chunk)))
 		}
-		if chunk = append(chunk, row); len(chunk) == chunkSize {
+		if chunk = append(chunk, row); len(chunk) == chunkRows {
 			if err := w.write(ctx, chunk); err != nil {
 				return Counts{}, err
 			}
