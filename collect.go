@@ -179,14 +179,15 @@ func (c *collection) plan(ctx context.Context, targets []string) ([]Source, erro
 func (c *collection) remembered(ctx context.Context) ([]Source, error) {
 	sources, err := c.db.store.Sources(ctx)
 	sources = slices.DeleteFunc(sources, func(s Source) bool {
-		return !s.Enabled || collectors[s.Kind] == nil || isSite(s) ||
-			c.Kind != "" && s.Kind != c.Kind || c.Project != "" && s.Project != c.Project
+		return !refreshable(s) || c.Kind != "" && s.Kind != c.Kind || c.Project != "" && s.Project != c.Project
 	})
 	if err == nil && len(sources) == 0 {
 		err = notFound(errors.New("there is no source to refresh; give a path or URL to collect"))
 	}
 	return sources, err
 }
+
+func refreshable(s Source) bool { return s.Enabled && collectors[s.Kind] != nil && !isSite(s) }
 
 func (c *collection) report(progress Progress) {
 	if c.Progress != nil {
@@ -244,7 +245,7 @@ func (c *collection) remember(ctx context.Context, source Source) (stored Source
 	return stored, err
 }
 
-// run collects one source and records how that went.
+// run collects one source, after anybody else who is doing so.
 func (c *collection) run(ctx context.Context, source Source) Run {
 	run := Run{Source: source}
 	if source.ID == 0 {
@@ -253,6 +254,21 @@ func (c *collection) run(ctx context.Context, source Source) Run {
 		}
 		run.Source = source
 	}
+	waiting := func() { c.report(Progress{Source: source, Status: "waiting for another whodid that is collecting it"}) }
+	run.Err = c.db.store.Holding(ctx, store.Lock(source.ID), waiting, func(ctx context.Context) error {
+		current, err := c.db.store.SourceByID(ctx, source.ID)
+		if err != nil {
+			return err
+		}
+		run = c.runLocked(ctx, current)
+		return run.Err
+	})
+	return run
+}
+
+// runLocked collects a source whose lock is held, and records how that went.
+func (c *collection) runLocked(ctx context.Context, source Source) Run {
+	run := Run{Source: source}
 	c.report(Progress{Source: source})
 	var options sourceOptions
 	var collector record.Collector

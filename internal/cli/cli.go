@@ -89,6 +89,7 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 		{"Collect:", []*cobra.Command{
 			a.collectCommand(),
 			a.sourcesCommand(),
+			a.workerCommand(),
 		}},
 		{"Ask:", []*cobra.Command{
 			a.peopleCommand(),
@@ -142,7 +143,7 @@ func (a *app) withNewDB(work action) func(*cobra.Command, []string) error {
 func (a *app) open(options whodid.Options, work action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		a.started, options.CacheDir = true, os.Getenv("WHODID_CACHE")
-		db, err := whodid.Open(cmd.Context(), cmp.Or(a.location, os.Getenv("WHODID_DB"), "whodid.db"), options)
+		db, err := whodid.Open(cmd.Context(), a.database(), options)
 		if options.MustExist && errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%w; begin with `whodid collect PATH-OR-URL`, or name one with --db", err)
 		} else if err != nil {
@@ -151,6 +152,8 @@ func (a *app) open(options whodid.Options, work action) func(*cobra.Command, []s
 		return errors.Join(work(cmd.Context(), db, args), db.Close())
 	}
 }
+
+func (a *app) database() string { return cmp.Or(a.location, os.Getenv("WHODID_DB"), "whodid.db") }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 

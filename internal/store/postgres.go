@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"strconv"
 	"time"
 
@@ -29,6 +30,7 @@ func openPostgres(url string, _ bool) (*sql.DB, engine, error) {
 	config.RuntimeParams["timezone"] = "UTC"
 	// Compiling a plan takes longer than any of our look-ups.
 	config.RuntimeParams["jit"] = "off"
+	maps.Copy(config.RuntimeParams, keepAlive)
 	db := stdlib.OpenDB(*config)
 	db.SetMaxIdleConns(8)
 	return db, postgres{}, nil

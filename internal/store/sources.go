@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,12 +27,20 @@ type Source struct {
 }
 
 // Sources lists the sources by location.
-func (r Reader) Sources(ctx context.Context) ([]Source, error) {
+func (r Reader) Sources(ctx context.Context) ([]Source, error) { return r.sources(ctx, "") }
+
+// SourceByID returns a source as it is now, or the zero value if there is none.
+func (r Reader) SourceByID(ctx context.Context, id int64) (Source, error) {
+	found, err := r.sources(ctx, "WHERE id = $1", id)
+	return cmp.Or(found...), err
+}
+
+func (r Reader) sources(ctx context.Context, where string, args ...param) ([]Source, error) {
 	return All(stream(ctx, r, func(s *Source) []param {
 		return []param{&s.ID, &s.Kind, &s.Location, &s.Project, &s.Host, &s.Options, &s.Cursor, &s.Enabled,
 			unixTime{&s.LastRunAt}, &s.LastError, &s.Notes}
 	}, `SELECT id, kind, location, project, host, options, cursor, 1 - disabled, last_run_at, last_error, notes
-		FROM source ORDER BY location, kind`))
+		FROM source `+where+" ORDER BY location, kind", args...))
 }
 
 // FindSource returns the source of a kind at a location.

@@ -19,6 +19,7 @@ type Store struct {
 
 // engine is what differs between the two databases.
 type engine interface {
+	locker
 	// rewrite and argument adapt a statement and its parameters.
 	rewrite(query string) string
 	argument(value param) (param, error)
@@ -94,10 +95,14 @@ func (s *Store) Update(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
+	begun, err := s.engine.awaitTurn(ctx)
+	if err != nil {
+		return err
+	}
 	// database/sql rolls back from another goroutine when a transaction's context ends, and the
 	// bulk writes on the raw connection would then carry on outside the transaction.
 	tx, err := conn.BeginTx(context.WithoutCancel(ctx), nil)
-	if err != nil {
+	if begun(); err != nil {
 		return err
 	}
 	defer tx.Rollback()

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/vfs/memdb"
+
+	"github.com/google/uuid"
+)
+
+// Attempt is the latest scheduled run of the work under a lock.
+type Attempt struct {
+	Started, Ended time.Time // Ended is zero while it runs, and after it was cut short
+	Failures       int       // runs begun since one last succeeded, this one included
+}
+
+// Interval returns how often sources are refreshed, or 0 if they are not.
+func (r Reader) Interval(ctx context.Context) (time.Duration, error) {
+	var millis int64
+	err := r.one(ctx, []param{&millis}, "SELECT every FROM schedule")
+	return time.Duration(millis) * time.Millisecond, err
+}
+
+// SetInterval sets how often sources are refreshed.
+func (tx *Tx) SetInterval(ctx context.Context, every time.Duration) error {
+	_, err := tx.exec(ctx, "UPDATE schedule SET every = $1", every.Milliseconds())
+	return err
+}
+
+// Attempts returns the latest runs under some locks or, given none, under all.
+func (r Reader) Attempts(ctx context.Context, only ...int64) (map[Lock]Attempt, error) {
+	var f filter
+	if len(only) > 0 {
+		f.require("id = ANY(" + f.bind(only) + ")")
+	}
+	attempts := map[Lock]Attempt{}
+	var lock Lock
+	var started, ended int64
+	var failures int
+	err := r.each(ctx, []param{&lock, &started, &ended, &failures}, func() {
+		attempt := Attempt{Started: time.UnixMilli(started), Failures: failures}
+		if ended != 0 {
+			attempt.Ended = time.UnixMilli(ended)
+		}
+		attempts[lock] = attempt
+	}, "SELECT id, started_at, ended_at, attempts FROM task"+f.where(), f.args...)
+	return attempts, err
+}
+
+// PutAttempt records the latest run under a lock.
+func (tx *Tx) PutAttempt(ctx context.Context, lock Lock, a Attempt) error {
+	_, err := tx.exec(ctx, `
+		INSERT INTO task (id, started_at, ended_at, attempts) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (id) DO UPDATE SET started_at = $2, ended_at = $3, attempts = $4`,
+		int64(lock), a.Started.UnixMilli(), max(a.Ended.UnixMilli(), 0), int64(a.Failures))
+	return err
+}
+
+// Queue is where River keeps its tables.
+type Queue struct {
+	DB     *sql.DB
+	Schema string // on PostgreSQL; empty on SQLite
+	Close  func() error
+}
+
+// OpenQueue returns our own schema on PostgreSQL, and on SQLite a database in memory. In the file,
+// River would wait behind each of our writes, and older sqlite3 programs could not check its tables.
+func (s *Store) OpenQueue(ctx context.Context) (Queue, error) {
+	if _, ok := s.engine.(postgres); ok {
+		queue := Queue{DB: s.db, Close: func() error { return nil }}
+		return queue, s.one(ctx, []param{&queue.Schema}, "SELECT current_schema()::text")
+	}
+	name := uuid.NewString()
+	db, err := driver.Open("file:/" + name + "?vfs=memdb")
+	if err != nil {
+		return Queue{}, err
+	}
+	memdb.Create(name, nil) // so that it outlives any one connection
+	db.SetMaxOpenConns(1)
+	return Queue{DB: db, Close: func() error {
+		defer memdb.Delete(name)
+		return db.Close()
+	}}, nil
+}

@@ -1,0 +1,232 @@
+package whodid
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/whodid/whodid/internal/store"
+)
+
+const (
+	// DefaultInterval is how often sources are refreshed unless SetInterval says otherwise.
+	DefaultInterval = time.Hour
+	// TaskLimit is how long one task may run. What it stored by then is kept.
+	TaskLimit = 6 * time.Hour
+
+	firstBackoff   = 2 * time.Minute
+	longestBackoff = 6 * time.Hour
+	// takeovers is how often in a row a task that was cut short is run again at once. After that it
+	// backs off, since it may be what kills its workers.
+	takeovers = 3
+	// patience is how long finished work waits for the rest of its batch before it is resolved.
+	patience = 5 * time.Minute
+)
+
+// Task is a piece of scheduled work: refreshing a source, retrying identities, or resolving people.
+type Task struct {
+	ID   int32  `json:"id"`
+	Kind string `json:"kind"`         // a source's kind, "identify" or "resolve"
+	At   string `json:"at,omitempty"` // a source's location
+}
+
+var (
+	identifyTask = Task{ID: int32(store.IdentifyLock), Kind: "identify"}
+	resolveTask  = Task{ID: int32(store.ResolveLock), Kind: "resolve"}
+)
+
+// TaskKinds lists the kinds that a Task can have.
+func TaskKinds() []string {
+	return slices.AppendSeq([]string{identifyTask.Kind, resolveTask.Kind}, maps.Keys(collectors))
+}
+
+// Interval returns how often sources are refreshed, or 0 if the schedule is off.
+func (db *DB) Interval(ctx context.Context) (time.Duration, error) { return db.store.Interval(ctx) }
+
+// SetInterval sets how often sources are refreshed, for everybody who shares the database. With 0
+// they are not.
+func (db *DB) SetInterval(ctx context.Context, every time.Duration) error {
+	if every != 0 && every < time.Second {
+		return invalid(fmt.Errorf("an interval is at least 1s, or 0 for none, and not %s", every))
+	}
+	if current, err := db.store.Interval(ctx); err != nil || current == every {
+		return err
+	}
+	return db.store.Update(ctx, func(tx *store.Tx) error { return tx.SetInterval(ctx, every) })
+}
+
+// timetable is what the times of tasks follow from.
+type timetable struct {
+	every    time.Duration
+	attempts map[store.Lock]store.Attempt
+}
+
+func readTimetable(ctx context.Context, r store.Reader, only ...int64) (t timetable, err error) {
+	if t.every, err = r.Interval(ctx); err == nil {
+		t.attempts, err = r.Attempts(ctx, only...)
+	}
+	return t, err
+}
+
+// latest returns a source's latest run, which may have been one of Collect.
+func (t timetable) latest(source Source) store.Attempt {
+	attempt := t.attempts[store.Lock(source.ID)]
+	if source.LastRunAt.After(cmp.Or(attempt.Ended, attempt.Started)) {
+		attempt.Started, attempt.Ended, attempt.Failures = source.LastRunAt, source.LastRunAt, max(attempt.Failures, 1)
+		if source.LastError == "" {
+			attempt.Failures = 0
+		}
+	}
+	return attempt
+}
+
+// next returns when a task is due after an attempt, given its pause after a success.
+func (t timetable) next(a store.Attempt, pause time.Duration) time.Time {
+	switch {
+	case a.Failures == 0:
+		return a.Ended.Add(pause)
+	case a.Ended.IsZero() && a.Failures <= takeovers:
+		return a.Started
+	}
+	backoff := min(2*t.every, firstBackoff) << min(a.Failures-1, 20)
+	return cmp.Or(a.Ended, a.Started).Add(min(backoff, max(longestBackoff, t.every)))
+}
+
+// sourceTasks returns the tasks of the sources that are due, the longest overdue first.
+func (t timetable) sourceTasks(sources []Source, now time.Time) (tasks []Task) {
+	due := func(s Source) time.Time { return t.next(t.latest(s), t.every) }
+	sources = slices.DeleteFunc(sources, func(s Source) bool { return !refreshable(s) || due(s).After(now) })
+	slices.SortStableFunc(sources, func(a, b Source) int { return due(a).Compare(due(b)) })
+	for _, s := range sources {
+		tasks = append(tasks, Task{ID: int32(s.ID), Kind: s.Kind, At: s.Location})
+	}
+	return tasks
+}
+
+// choreTasks returns what follows a batch of sources. While one is under way they wait, but not
+// for long: a slow source must not hold back what the others found.
+func (t timetable) choreTasks(busy, outdated bool, now time.Time) (tasks []Task) {
+	limit := now
+	if busy {
+		limit = now.Add(-min(patience, t.every))
+	}
+	resolved := t.attempts[store.ResolveLock]
+	waited := !busy
+	for lock, a := range t.attempts {
+		waited = waited || lock.IsSource() && a.Ended.After(resolved.Started) && a.Ended.Before(limit)
+	}
+	if outdated && waited && !t.next(resolved, 0).After(now) {
+		tasks = append(tasks, resolveTask)
+	}
+	// Retrying identities ends by resolving, so it too waits for the batch.
+	if waited && !t.next(t.attempts[store.IdentifyLock], t.every).After(now) {
+		tasks = append(tasks, identifyTask)
+	}
+	return tasks
+}
+
+// DueTasks lists the work that is due and that nobody is doing, the longest overdue first.
+func (db *DB) DueTasks(ctx context.Context) ([]Task, error) {
+	t, err := readTimetable(ctx, db.store.Reader)
+	if err != nil || t.every == 0 {
+		return nil, err
+	}
+	sources, err := db.store.Sources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	held, err := db.store.HeldLocks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	outdated, err := db.store.Outdated(ctx, resolver)
+	if err != nil {
+		return nil, err
+	}
+	tasks := t.sourceTasks(sources, time.Now())
+	tasks = append(tasks, t.choreTasks(len(tasks) > 0 || slices.ContainsFunc(held, store.Lock.IsSource), outdated, time.Now())...)
+	return slices.DeleteFunc(tasks, func(task Task) bool { return slices.Contains(held, store.Lock(task.ID)) }), nil
+}
+
+// RunTask does a task, unless somebody else is doing it or it is no longer due. It leaves resolving
+// to the task that DueTasks gives after a batch. The run is nil if nothing was done.
+func (db *DB) RunTask(ctx context.Context, task Task) (run *Run, err error) {
+	lock := store.Lock(task.ID)
+	err = db.store.TryHolding(ctx, lock, func(ctx context.Context) error {
+		source, attempt, due, err := db.stillDue(ctx, lock)
+		if err != nil || !due {
+			return err
+		}
+		attempt = store.Attempt{Started: time.Now(), Failures: attempt.Failures + 1}
+		if err := db.store.Update(ctx, func(tx *store.Tx) error { return tx.PutAttempt(ctx, lock, attempt) }); err != nil {
+			return err
+		}
+		run = new(db.perform(ctx, lock, source))
+		if attempt.Ended = time.Now(); run.Err == nil {
+			attempt.Failures = 0
+		}
+		return db.store.Update(ctx, func(tx *store.Tx) error {
+			if errors.Is(run.Err, errTooLong) {
+				if err := tx.FinishRun(ctx, source.ID, attempt.Ended, run.Err.Error(), run.Notes); err != nil {
+					return err
+				}
+			}
+			return tx.PutAttempt(ctx, lock, attempt)
+		})
+	})
+	if errors.Is(err, store.ErrLocked) {
+		return nil, nil
+	}
+	return run, err
+}
+
+func (db *DB) stillDue(ctx context.Context, lock store.Lock) (source Source, attempt store.Attempt, due bool, err error) {
+	t, err := readTimetable(ctx, db.store.Reader, int64(lock))
+	if err != nil || t.every == 0 {
+		return source, attempt, false, err
+	}
+	attempt, pause, wanted := t.attempts[lock], t.every, true
+	switch {
+	case lock.IsSource():
+		source, err = db.store.SourceByID(ctx, int64(lock))
+		attempt, wanted = t.latest(source), refreshable(source)
+	case lock == store.ResolveLock:
+		pause = 0
+		wanted, err = db.store.Outdated(ctx, resolver)
+	}
+	return source, attempt, wanted && !t.next(attempt, pause).After(time.Now()), err
+}
+
+var errTooLong = fmt.Errorf("stopped after %.0f hours", TaskLimit.Hours())
+
+func (db *DB) perform(ctx context.Context, lock store.Lock, source Source) (run Run) {
+	ctx, cancel := context.WithTimeoutCause(ctx, TaskLimit, errTooLong)
+	defer cancel()
+	switch lock {
+	case store.IdentifyLock:
+		run.Err = db.RetryIdentities(ctx)
+	case store.ResolveLock:
+		run.Err = db.Resolve(ctx)
+	default:
+		run = newCollection(db, CollectOptions{}).runLocked(ctx, source)
+	}
+	run.Err = cmp.Or(context.Cause(ctx), run.Err)
+	return run
+}
+
+// resolveLeftovers resolves what an interrupted run or an upgrade left. What a collection under way
+// has stored is its own to resolve, so that a reader neither waits for it nor slows it down.
+func (db *DB) resolveLeftovers(ctx context.Context) error {
+	if outdated, err := db.store.Outdated(ctx, resolver); err != nil || !outdated {
+		return err
+	}
+	held, err := db.store.HeldLocks(ctx)
+	if err != nil || slices.ContainsFunc(held, func(lock store.Lock) bool { return lock != store.QueueLock }) {
+		return err
+	}
+	return db.Resolve(ctx)
+}
