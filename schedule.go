@@ -45,7 +45,10 @@ func TaskKinds() []string {
 }
 
 // Interval returns how often sources are refreshed, or 0 if the schedule is off.
-func (db *DB) Interval(ctx context.Context) (time.Duration, error) { return db.store.Interval(ctx) }
+func (db *DB) Interval(ctx context.Context) (time.Duration, error) {
+	schedule, err := db.store.Schedule(ctx)
+	return schedule.Every, err
+}
 
 // SetInterval sets how often sources are refreshed, for everybody who shares the database. With 0
 // they are not.
@@ -53,7 +56,7 @@ func (db *DB) SetInterval(ctx context.Context, every time.Duration) error {
 	if every != 0 && every < time.Second {
 		return invalid(fmt.Errorf("an interval is at least 1s, or 0 for none, and not %s", every))
 	}
-	if current, err := db.store.Interval(ctx); err != nil || current == every {
+	if current, err := db.Interval(ctx); err != nil || current == every {
 		return err
 	}
 	return db.store.Update(ctx, func(tx *store.Tx) error { return tx.SetInterval(ctx, every) })
@@ -61,12 +64,12 @@ func (db *DB) SetInterval(ctx context.Context, every time.Duration) error {
 
 // timetable is what the times of tasks follow from.
 type timetable struct {
-	every    time.Duration
+	store.Schedule
 	attempts map[store.Lock]store.Attempt
 }
 
 func readTimetable(ctx context.Context, r store.Reader, only ...int64) (t timetable, err error) {
-	if t.every, err = r.Interval(ctx); err == nil {
+	if t.Schedule, err = r.Schedule(ctx); err == nil {
 		t.attempts, err = r.Attempts(ctx, only...)
 	}
 	return t, err
@@ -92,13 +95,13 @@ func (t timetable) next(a store.Attempt, pause time.Duration) time.Time {
 	case a.Ended.IsZero() && a.Failures <= takeovers:
 		return a.Started
 	}
-	backoff := min(2*t.every, firstBackoff) << min(a.Failures-1, 20)
-	return cmp.Or(a.Ended, a.Started).Add(min(backoff, max(longestBackoff, t.every)))
+	backoff := min(2*t.Every, firstBackoff) << min(a.Failures-1, 20)
+	return cmp.Or(a.Ended, a.Started).Add(min(backoff, max(longestBackoff, t.Every)))
 }
 
 // sourceTasks returns the tasks of the sources that are due, the longest overdue first.
 func (t timetable) sourceTasks(sources []Source, now time.Time) (tasks []Task) {
-	due := func(s Source) time.Time { return t.next(t.latest(s), t.every) }
+	due := func(s Source) time.Time { return t.next(t.latest(s), t.Every) }
 	sources = slices.DeleteFunc(sources, func(s Source) bool { return !refreshable(s) || due(s).After(now) })
 	slices.SortStableFunc(sources, func(a, b Source) int { return due(a).Compare(due(b)) })
 	for _, s := range sources {
@@ -110,20 +113,14 @@ func (t timetable) sourceTasks(sources []Source, now time.Time) (tasks []Task) {
 // choreTasks returns what follows a batch of sources. While one is under way they wait, but not
 // for long: a slow source must not hold back what the others found.
 func (t timetable) choreTasks(busy, outdated bool, now time.Time) (tasks []Task) {
-	limit := now
-	if busy {
-		limit = now.Add(-min(patience, t.every))
+	waited := func(since time.Time) bool {
+		return !busy || !since.IsZero() && now.Sub(since) >= min(patience, t.Every)
 	}
-	resolved := t.attempts[store.ResolveLock]
-	waited := !busy
-	for lock, a := range t.attempts {
-		waited = waited || lock.IsSource() && a.Ended.After(resolved.Started) && a.Ended.Before(limit)
-	}
-	if outdated && waited && !t.next(resolved, 0).After(now) {
+	if outdated && waited(t.Unresolved) && !t.next(t.attempts[store.ResolveLock], 0).After(now) {
 		tasks = append(tasks, resolveTask)
 	}
-	// Retrying identities ends by resolving, so it too waits for the batch.
-	if waited && !t.next(t.attempts[store.IdentifyLock], t.every).After(now) {
+	identified := t.attempts[store.IdentifyLock]
+	if due := t.next(identified, t.Every); !due.After(now) && (!busy || !identified.Started.IsZero() && waited(due)) {
 		tasks = append(tasks, identifyTask)
 	}
 	return tasks
@@ -132,7 +129,7 @@ func (t timetable) choreTasks(busy, outdated bool, now time.Time) (tasks []Task)
 // DueTasks lists the work that is due and that nobody is doing, the longest overdue first.
 func (db *DB) DueTasks(ctx context.Context) ([]Task, error) {
 	t, err := readTimetable(ctx, db.store.Reader)
-	if err != nil || t.every == 0 {
+	if err != nil || t.Every == 0 {
 		return nil, err
 	}
 	sources, err := db.store.Sources(ctx)
@@ -175,7 +172,10 @@ func (db *DB) RunTask(ctx context.Context, task Task) (run *Run, err error) {
 					return err
 				}
 			}
-			return tx.PutAttempt(ctx, lock, attempt)
+			if err := tx.PutAttempt(ctx, lock, attempt); err != nil {
+				return err
+			}
+			return tx.NoteUnresolved(ctx, attempt.Ended)
 		})
 	})
 	if errors.Is(err, store.ErrLocked) {
@@ -186,10 +186,10 @@ func (db *DB) RunTask(ctx context.Context, task Task) (run *Run, err error) {
 
 func (db *DB) stillDue(ctx context.Context, lock store.Lock) (source Source, attempt store.Attempt, due bool, err error) {
 	t, err := readTimetable(ctx, db.store.Reader, int64(lock))
-	if err != nil || t.every == 0 {
+	if err != nil || t.Every == 0 {
 		return source, attempt, false, err
 	}
-	attempt, pause, wanted := t.attempts[lock], t.every, true
+	attempt, pause, wanted := t.attempts[lock], t.Every, true
 	switch {
 	case lock.IsSource():
 		source, err = db.store.SourceByID(ctx, int64(lock))

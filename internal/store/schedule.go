@@ -5,10 +5,9 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/ncruces/go-sqlite3/driver"
 	"github.com/ncruces/go-sqlite3/vfs/memdb"
-
-	"github.com/google/uuid"
 )
 
 // Attempt is the latest scheduled run of the work under a lock.
@@ -17,11 +16,28 @@ type Attempt struct {
 	Failures       int       // runs begun since one last succeeded, this one included
 }
 
-// Interval returns how often sources are refreshed, or 0 if they are not.
-func (r Reader) Interval(ctx context.Context) (time.Duration, error) {
-	var millis int64
-	err := r.one(ctx, []param{&millis}, "SELECT every FROM schedule")
-	return time.Duration(millis) * time.Millisecond, err
+// Schedule is what all who share a database go by.
+type Schedule struct {
+	Every      time.Duration // how often sources are refreshed, or 0 if they are not
+	Unresolved time.Time     // when the oldest task ended whose results still wait for the resolver
+}
+
+// Schedule reads the schedule.
+func (r Reader) Schedule(ctx context.Context) (s Schedule, err error) {
+	var every, since int64
+	err = r.one(ctx, []param{&every, &since},
+		"SELECT every, CASE WHEN awaited > resolved THEN waiting_since ELSE 0 END FROM schedule, state")
+	if s.Every = time.Duration(every) * time.Millisecond; since != 0 {
+		s.Unresolved = time.UnixMilli(since)
+	}
+	return s, err
+}
+
+// NoteUnresolved starts the wait for the resolver at the end of a task, unless an earlier one waits.
+func (tx *Tx) NoteUnresolved(ctx context.Context, at time.Time) error {
+	_, err := tx.exec(ctx, `UPDATE schedule SET waiting_since = $1, awaited = (SELECT changes FROM state)
+		WHERE awaited <= (SELECT resolved FROM state)`, at.UnixMilli())
+	return err
 }
 
 // SetInterval sets how often sources are refreshed.
