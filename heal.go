@@ -91,7 +91,7 @@ func (db *DB) catchUp(ctx context.Context) error {
 			}
 		}
 	}
-	return db.Resolve(ctx)
+	return db.resolveLeftovers(ctx)
 }
 
 // openLedger spares a new database its heals.

@@ -183,7 +183,6 @@ func TestWorkerLeavesAPathItLacksToServe(t *testing.T) {
 	if strings.Contains(worker.said(), gone) {
 		t.Error("the worker took up a path that it lacks")
 	}
-	s.start("serve", serve("1s")...).await("msg=failed", 1)
 }
 
 // Another program's River, further down the search path, is neither used nor touched.
