@@ -113,8 +113,8 @@ SELECT a.uuid AS cntrb_id,
        {{.Time "a.created_at"}} AS cntrb_created_at,
        CASE WHEN p.id IS NULL THEN 1 ELSE 0 END AS cntrb_deleted,
        CASE WHEN p.id IS NULL THEN s.cntrb_id END AS merged_into,
-       CAST(gh.key AS BIGINT) AS gh_user_id, ghs.login AS gh_login, gh.node_id AS gh_node_id, gh.type AS gh_type,
-       CAST(gl.key AS BIGINT) AS gl_id, gls.login AS gl_username, gl.name AS gl_full_name
+       CAST(CASE WHEN gh.key <> '' AND ltrim(gh.key, '0123456789') = '' THEN gh.key END AS BIGINT) AS gh_user_id, ghs.login AS gh_login, gh.node_id AS gh_node_id, gh.type AS gh_type,
+       CAST(CASE WHEN gl.key <> '' AND ltrim(gl.key, '0123456789') = '' THEN gl.key END AS BIGINT) AS gl_id, gls.login AS gl_username, gl.name AS gl_full_name
 FROM standing s JOIN account a ON a.id = s.id
 LEFT JOIN person p ON p.id = s.id
 LEFT JOIN account gh ON gh.id = p.github_id AND ltrim(gh.key, '0123456789') = ''
