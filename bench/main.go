@@ -25,6 +25,7 @@ var measurements = []measurement{
 	{"mail", "collect the OpenOCD archive against decoding it; memory on a growing list", measureMail},
 	{"messages", "automation filters and re-attribution on PostgreSQL: [MESSAGES]", measureMessages},
 	{"quotes", "quote stripping against the labelled sets", measureQuotes},
+	{"report", "the report of four projects, against listing their activity", measureReport},
 	{"github", "count the requests for a large repository on a fake GitHub", measureGitHub},
 	{"ingest", "email resolutions against commitgraph's statement, and a tenfold stream", measureIngest},
 	{"roster", "import 100,000 users, then one more, then their mapping", measureRoster},

@@ -1,5 +1,5 @@
 // Package report counts contributors and their work, and builds the network of who worked with whom.
-// It does no I/O, and the order of its input never shows in its output.
+// It reads no database, and the order of its input never shows in its output.
 package report
 
 import (

@@ -91,6 +91,14 @@ func TestAGitLabGroup(t *testing.T) {
 		u.wantRows("SELECT user_name, kind FROM accounts WHERE kind <> 'human' ORDER BY 2", "shipper,bot", ",deleted")
 		u.wantRows(`SELECT c.author_email, a.user_name FROM commits c JOIN accounts g ON g.id = c.author_id
 			JOIN accounts a ON a.cntrb_id = g.cntrb_id AND a.source = 'gitlab' ORDER BY 1`, "eli@kiln.example,eli", "fn@moss.example,fay")
+		// Gus comments on and approves Eli's request, which Fay merges, and all three share an issue.
+		network := u.run("export", "network")
+		for edge, want := range map[string]int{`"replies">1<`: 1, `"reviews">1<`: 2, `"tickets">1<`: 3} {
+			if strings.Count(network, edge) != want {
+				t.Errorf("want %d of %s in:\n%s", want, edge, network)
+			}
+		}
+		u.wantIn(u.run("report", "--by", "source"), "/kiln/oven (git) ", "/kiln/oven (gitlab) ", "not recorded")
 
 		// A deleted user keeps what we saw them do, though GitLab now names its ghost or nobody.
 		server.Lists["projects/5/merge_requests"][0]["author"], server.Lists["projects/5/pipelines"][0]["user"] = gitlabtest.Ghost, nil
