@@ -109,6 +109,7 @@ type collection struct {
 	CollectOptions
 	started   time.Time
 	named     bool     // it was given targets, and is not a refresh
+	searching bool     // the turn has come of the forges that Search names
 	queue     []Source // a group adds its members as it runs
 	runs      []Run
 	services  map[place]forge.Service
@@ -277,7 +278,9 @@ func (c *collection) runLocked(ctx context.Context, source Source) Run {
 	}
 	if run.Err == nil {
 		run.Err = c.transfer(ctx, collector, &run)
-		run.Err = errors.Join(run.Err, c.identify(ctx, &run))
+		if ctx.Err() == nil {
+			run.Err = errors.Join(run.Err, c.identify(ctx, &run))
+		}
 		if group, ok := collector.(*groupCollector); ok {
 			run.Repositories = group.repositories
 		}

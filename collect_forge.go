@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -96,7 +97,7 @@ func (c *collection) forgeKind(ctx context.Context, host string) (string, error)
 func (c *collection) locate(ctx context.Context, target string) (at place, err error) {
 	at, ok := parsePlace(target)
 	switch {
-	case !ok:
+	case !ok, strings.HasSuffix(at.path, ".wiki"): // a wiki is a plain git repository
 	case c.Kind == "":
 		at.kind, err = c.forgeKind(ctx, at.host)
 	case forges[c.Kind] != nil:
@@ -128,6 +129,11 @@ func (c *collection) find(ctx context.Context, at place) (found forge.Found, err
 // recognizeForge turns a repository's URL into its git history and its forge activity, and an
 // organization's or group's URL into a source that finds those.
 func (c *collection) recognizeForge(ctx context.Context, target string) ([]Source, error) {
+	if host, _, _ := strings.Cut(target, "/"); publicForges[host] != "" {
+		if _, err := os.Stat(target); err != nil {
+			target = "https://" + target
+		}
+	}
 	at, err := c.locate(ctx, target)
 	if err != nil || at.kind == "" {
 		return nil, err

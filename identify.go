@@ -33,7 +33,7 @@ func (db *DB) RetryIdentities(ctx context.Context, search ...string) error {
 		return err
 	}
 	for _, source := range sources {
-		if source.Enabled && !isSite(source) && ctx.Err() == nil {
+		if source.Enabled && ctx.Err() == nil {
 			run := Run{Source: source}
 			run.Err = c.identify(ctx, &run)
 			c.runs = append(c.runs, run)
@@ -97,6 +97,7 @@ func (c *collection) checkSearch(at place) error {
 
 // search comes after all else is resolved, so that it sends only the addresses that are still open.
 func (c *collection) search(ctx context.Context, sites []Source) {
+	c.searching = true
 	for _, site := range sites {
 		if err := c.db.Resolve(ctx); err != nil {
 			c.runs = append(c.runs, Run{Source: site, Err: err})
@@ -110,7 +111,7 @@ func (c *collection) search(ctx context.Context, sites []Source) {
 // forge itself, about all others. What a noreply address or the database tells is not asked.
 func (c *collection) identify(ctx context.Context, run *Run) error {
 	source := run.Source
-	if forges[source.Kind] == nil || isGroup(source) || ctx.Err() != nil {
+	if forges[source.Kind] == nil || isGroup(source) || isSite(source) && !c.searching {
 		return nil
 	}
 	at := placeOf(source)

@@ -51,6 +51,8 @@ type Role struct {
 	Account AccountKey
 	At      time.Time // zero means the activity's own time
 	Zone    Zone
+	// Unnamed, without an account, says that the service names nobody. An account already stored is kept.
+	Unnamed bool
 }
 
 // Zone is the offset from UTC on somebody's own clock. The zero value is unknown.

@@ -220,7 +220,7 @@ func (b *batchWrite) clearEdited(ctx context.Context, edited []fact) error {
 // keepDeletedUsers puts back the accounts of a role that the service now gives to a deleted user.
 func (b *batchWrite) keepDeletedUsers(f *fact, stored []role) {
 	for _, given := range f.Roles {
-		if !given.Account.IsDeleted() {
+		if !given.Account.IsDeleted() && !given.Unnamed {
 			continue
 		}
 		deleted := b.accounts[given.Account]

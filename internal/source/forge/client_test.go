@@ -2,7 +2,6 @@ package forge_test
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -19,7 +18,6 @@ import (
 
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
 	"github.com/whodid/whodid/internal/source/remote/remotetest"
-	"github.com/whodid/whodid/internal/store"
 	"github.com/whodid/whodid/internal/testenv"
 )
 
@@ -112,54 +110,34 @@ func TestARateLimitIsShownAndWaitedFor(t *testing.T) {
 	u.wantIn(u.run("collect", glazeURL), "rate limit reached, waiting 1s", "rate limit reached, waiting 0s", "Read 14 records")
 }
 
-func (u user) publicRows() (rows []string) {
-	for _, query := range []string{
-		"SELECT * FROM activity", "SELECT * FROM accounts", "SELECT * FROM contributors", "SELECT * FROM links",
-		"SELECT * FROM issues", "SELECT * FROM messages", "SELECT * FROM issue_message_ref", "SELECT * FROM pull_requests",
-		"SELECT * FROM cicd_pipelines", "SELECT * FROM cicd_deployments", resolutions,
-		"SELECT location, kind, project, enabled, last_error, notes FROM sources",
-	} {
-		u.inStore(func(db *store.Store) error { return dump(u.Context(), db, query, &rows) })
-	}
-	slices.Sort(rows)
-	return rows
+func (u user) publicRows() []string {
+	db := u.open()
+	defer func() { _ = db.Close() }()
+	return slices.Concat(
+		testenv.Snapshot(u.T, db, testenv.PeopleViews...),
+		testenv.Snapshot(u.T, db, "issues", "messages", "issue_message_ref", "pull_requests", "cicd_pipelines", "cicd_deployments"),
+		testenv.Rows(u.T, db, resolutions),
+		testenv.Rows(u.T, db, "SELECT location, kind, last_error, notes FROM sources ORDER BY kind"),
+	)
 }
 
-func dump(ctx context.Context, db *store.Store, query string, into *[]string) error {
-	rows, err := db.DB().QueryContext(ctx, query)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	columns, _ := rows.Columns()
-	values, fields := make([]sql.NullString, len(columns)), make([]any, len(columns))
-	for i := range values {
-		fields[i] = &values[i]
-	}
-	for rows.Next() {
-		if err := rows.Scan(fields...); err != nil {
-			return err
-		}
-		*into = append(*into, fmt.Sprint(query, values))
-	}
-	return rows.Err()
-}
-
+// The collector's own tests try every fault at every request. Here a 500 and a cut take turns.
 func TestAFaultOrKillAtAnyRequestEndsInTheSameDatabase(t *testing.T) {
-	for _, name := range []string{"500", "cut", "kill"} {
-		t.Run(name, func(t *testing.T) {
+	for _, kills := range []bool{true, false} {
+		t.Run(fmt.Sprint("kill=", kills), func(t *testing.T) {
 			t.Parallel()
 			server, _ := busy(t, 110, 130)
-			clean := onGitHubCom(t, testenv.SQLite(t), server)
-			clean.run("collect", glazeURL)
-			want := clean.publicRows()
+			u := onGitHubCom(t, testenv.SQLite(t), server)
+			u.run("collect", glazeURL)
+			want := u.publicRows()
 			for n := range server.Requests() {
-				u := clean
 				u.env["WHODID_DB"] = testenv.SQLite(t)
 				ctx, kill := context.WithCancel(t.Context())
-				server.From(n+1, map[string]remotetest.Fault{
-					"500": remotetest.ServerError, "cut": remotetest.Cut, "kill": remotetest.Interrupt(kill),
-				}[name])
+				fault := []remotetest.Fault{remotetest.ServerError, remotetest.Cut}[n%2]
+				if kills {
+					fault = remotetest.Interrupt(kill)
+				}
+				server.From(n+1, fault)
 				if err := u.command(ctx, "collect", glazeURL).Run(); err == nil {
 					t.Errorf("a fault at request %d went unreported", n+1)
 				}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/whodid/whodid"
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
 	"github.com/whodid/whodid/internal/testenv"
 	"github.com/whodid/whodid/internal/testenv/script"
@@ -68,6 +69,14 @@ func (u user) exits(status int, args ...string) string {
 func (u user) run(args ...string) string {
 	u.Helper()
 	return u.exits(0, args...)
+}
+
+func (u user) open() *whodid.DB {
+	db, err := whodid.Open(u.Context(), u.env["WHODID_DB"], whodid.Options{MustExist: true})
+	if err != nil {
+		u.Fatal(err)
+	}
+	return db
 }
 
 func (u user) rows(query string) []string {

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/identity"
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
 	"github.com/whodid/whodid/internal/store"
@@ -123,10 +122,7 @@ func TestRetryIdentities(t *testing.T) {
 	u.run("collect", "--kind", "github", server.URL+"/kiln/glaze")
 	ann.Addresses = []string{"ann@kiln.example"}
 	t.Setenv(server.TokenVariable(), fake.Token)
-	db, err := whodid.Open(t.Context(), u.env["WHODID_DB"], whodid.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	db := u.open()
 	defer func() { _ = db.Close() }()
 	for want, days := range []int{29, 31} {
 		u.ageMisses(days)

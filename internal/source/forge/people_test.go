@@ -63,6 +63,38 @@ func TestOneURLGivesTheWholePicture(t *testing.T) {
 	})
 }
 
+func TestTheSpecsViews(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
+		ann, bo := &fake.User{ID: 1, Login: "ann"}, &fake.User{ID: 2, Login: "bo"}
+		say := func(who *fake.User, body string) []*fake.Comment {
+			return []*fake.Comment{{ID: 9, Author: who, Body: body, State: "APPROVED", Created: day(2)}}
+		}
+		issue := &fake.Issue{ID: 71, Number: 1, Author: ann, Created: day(1), Closed: day(3), Closers: []*fake.User{ann, bo}, Comments: say(bo, "talk")}
+		repo := commit(t, &fake.Repo{ID: 5, Path: "kiln/glaze",
+			Issues: []*fake.Issue{issue, {ID: 72, Number: 2, Author: bo, Created: day(1), Closed: day(3),
+				Pull: &fake.Pull{ID: 82, Merged: true, Merger: ann, Comments: say(bo, "inline"), Reviews: say(ann, "verdict")}}},
+			Runs:        []*fake.Run{{ID: 31, Actor: ann, TriggeringActor: bo, Conclusion: "success", Created: day(4)}, {ID: 32, Created: day(4)}},
+			Deployments: []*fake.Deployment{{ID: 41, Run: 31, Creator: bo, Created: day(4), Statuses: []string{"FAILURE"}}},
+		}, by("Eli Ward"))
+		u := onGitHubCom(t, newDB(), fake.Start(t, []*fake.User{ann, bo}, repo))
+		u.run("collect", "github.com/kiln/glaze")
+		// This comment's issue is not listed again, and must be found in the database.
+		issue.Comments = append(issue.Comments, &fake.Comment{ID: 10, Author: ann, Body: "later", Created: day(9)})
+		u.run("collect")
+
+		const annID, boID = "01000000-0100-0000-0000-000000000000", "01000000-0200-0000-0000-000000000000"
+		const account = "github:GithubAccount:1:"
+		u.wantRows("SELECT repo_id, platform_issue_id, node_id, reporter_id, closed_by_id, comment_count, data_source FROM issues",
+			"github:GithubRepo:1:5,71,I_71,"+annID+","+boID+",2,GitHub API")
+		u.wantRows("SELECT platform_id, msg_kind, platform_msg_id, node_id, msg_text, cntrb_id FROM messages ORDER BY 2, 3",
+			"1,1,9,IC_9,talk,"+boID, "1,1,10,IC_10,later,"+annID, "1,2,9,PRRC_9,inline,"+boID, "1,3,9,PRR_9,verdict,"+annID)
+		u.wantRows("SELECT id, status, author_id, merged_by_id FROM pull_requests", "github:GithubPullRequest:1:82,MERGED,"+account+"2,"+account+"1")
+		u.wantRows("SELECT id, COALESCE(actor_id, 'NULL'), COALESCE(triggering_actor_id, 'NULL') FROM cicd_pipelines ORDER BY id",
+			"github:GithubRun:1:5:31,"+account+"1,"+account+"2", "github:GithubRun:1:5:32,NULL,NULL")
+		u.wantRows("SELECT id, result, actor_id FROM cicd_deployments", "github:GithubDeployment:1:DE_41,FAILURE,"+account+"2")
+	})
+}
+
 func TestRenamesAndDeletions(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		first := &fake.User{ID: 11, Login: "skylark", Addresses: []string{"jo@kiln.example"}}
@@ -70,18 +102,23 @@ func TestRenamesAndDeletions(t *testing.T) {
 		issue := &fake.Issue{ID: 1, Number: 1, Author: first, Created: day(1), Comments: []*fake.Comment{
 			{ID: 1, Author: rui, Created: day(2)}, {ID: 2, Author: tam, Created: day(3)},
 		}}
-		server := fake.Start(t, []*fake.User{first, rui, tam}, commit(t, &fake.Repo{ID: 5, Path: "kiln/glaze", Issues: []*fake.Issue{issue}}, by("Jo Moreau")))
+		repo := &fake.Repo{ID: 5, Path: "kiln/glaze", Issues: []*fake.Issue{issue},
+			Runs:        []*fake.Run{{ID: 1, Created: day(6), Approvals: []fake.Approval{{User: rui, State: "approved"}}}},
+			Deployments: []*fake.Deployment{{ID: 1, Run: 1, Creator: tam, Created: day(7), Statuses: []string{"SUCCESS"}}},
+		}
+		server := fake.Start(t, []*fake.User{first, rui, tam}, commit(t, repo, by("Jo Moreau")))
 		u := onGitHubCom(t, newDB(), server)
 		u.run("collect", glazeURL)
 
 		time.Sleep(time.Second) // logins are dated to the second
 		second := &fake.User{ID: 99, Login: "skylark"}
 		first.Login, server.Users = "jmoreau", append(server.Users, second)
-		rui.Deleted, tam.Deleted, tam.AsNobody = true, true, true
+		rui.Deleted, tam.Deleted, tam.AsNobody, repo.Runs = true, true, true, nil
 		issue.Comments = append(issue.Comments, &fake.Comment{ID: 3, Author: second, Created: day(4)}, &fake.Comment{ID: 4, Author: rui, Created: day(5)})
 		u.run("collect", "--full")
 		u.wantRows(whoDidWhat, "commit,author,human,jmoreau", "issue,reporter,human,jmoreau",
-			"message,author,human,rui", "message,author,human,tam", "message,author,human,skylark", "message,author,deleted,")
+			"message,author,human,rui", "message,author,human,tam", "message,author,human,skylark", "message,author,deleted,",
+			"deployment,approver,human,rui", "deployment,deployer,human,tam")
 		u.wantRows("SELECT count(*) FROM users", "4")
 		u.run("check")
 	})

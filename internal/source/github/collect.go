@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -26,6 +27,7 @@ type state struct {
 	Deployments    deploymentState `json:"deployments,omitzero"`
 	// Profiles holds the node ids of users whose profiles are still to be read.
 	Profiles []string `json:"profiles,omitempty"`
+	Capped   []string `json:"capped,omitempty"` // notes on what GitHub would not list
 }
 
 type repository struct {
@@ -120,8 +122,8 @@ func (c *collector) stop(err error) error {
 	if !c.outOfQuota(err) {
 		return err
 	}
-	return c.note("the quota for requests without a token is used up; the next run goes on from here, and %s raises it",
-		c.tokenVariable)
+	return c.note("the quota for requests without a token is used up; the next run goes on from here, and " +
+		c.tokenVariable + " raises it")
 }
 
 func (c *collector) open(ctx context.Context, cursor string) error {
@@ -145,21 +147,24 @@ func (c *collector) open(ctx context.Context, cursor string) error {
 			c.state = last
 		}
 	}
+	notes := slices.Clone(c.state.Capped)
 	switch {
 	case c.authorized && !c.state.Detailed:
-		c.state = state{Repo: c.repo.ID, Detailed: true}
+		c.state, notes = state{Repo: c.repo.ID, Detailed: true}, nil
 	case !c.authorized && c.state.Detailed:
-		return c.note("issues, pull requests and deployments were collected with a token; set %s to refresh them",
-			c.tokenVariable)
+		notes = append(notes, "issues, pull requests and deployments were collected with a token; set "+c.tokenVariable+" to refresh them")
 	case !c.authorized:
-		return c.note("a token in %s would add mergers, reviews, approvers, deployment results, profiles "+
-			"and the accounts behind commit addresses", c.tokenVariable)
+		notes = append(notes, "a token in "+c.tokenVariable+" would add mergers, reviews, approvers, deployment results, "+
+			"profiles and the accounts behind commit addresses")
 	}
-	return nil
+	return c.note(notes...)
 }
 
-func (c *collector) note(format string, args ...any) error {
-	return c.emit(record.Batch{Notes: []string{fmt.Sprintf(format, args...)}})
+func (c *collector) note(notes ...string) error {
+	if len(notes) == 0 {
+		return nil
+	}
+	return c.emit(record.Batch{Notes: notes})
 }
 
 // url is the address of something under the repository's current name.

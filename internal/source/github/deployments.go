@@ -169,6 +169,8 @@ func (c *collector) addDeployments(ctx context.Context, d *draft, deployments []
 				activity.Roles = append(activity.Roles, d.optional(record.Approver, time.Time{}, approvers...)...)
 			}
 		}
+		// An approval cannot be taken back, but it goes when GitHub deletes the run.
+		activity.Roles = append(activity.Roles, record.Role{Name: record.Approver, Unnamed: true})
 		d.add(activity)
 		delete(open, deployment.NodeID)
 		if found && activity.Run.Result == "" && c.settled.Sub(deployment.CreatedAt) < runLifetime {
@@ -197,7 +199,7 @@ func (c *collector) deploymentActivity(d *draft, deployment deployment, history 
 		Kind: record.Deployment, Ref: c.ref("Deployment", deployment.NodeID),
 		At: deployment.CreatedAt, UpdatedAt: deployment.UpdatedAt,
 		Title: cmp.Or(deployment.Description, deployment.Task), URL: outcome.LogURL, Run: detail,
-		Roles: d.optional(record.Deployer, time.Time{}, deployment.Creator),
+		Roles: []record.Role{d.known(record.Deployer, deployment.Creator, time.Time{})},
 	}
 }
 

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -35,6 +36,14 @@ func (d *draft) role(name record.RoleName, who *actor, at time.Time) record.Role
 	return record.Role{Name: name, Account: account.Key, At: at}
 }
 
+// known records who ran something. A null actor may have been deleted, or may never have been named.
+func (d *draft) known(name record.RoleName, who *actor, at time.Time) record.Role {
+	if who == nil {
+		return record.Role{Name: name, Unnamed: true}
+	}
+	return d.role(name, who, at)
+}
+
 // optional records a role for each actor that GitHub names, and none for a null one.
 func (d *draft) optional(name record.RoleName, at time.Time, actors ...*actor) []record.Role {
 	var roles []record.Role
@@ -53,6 +62,14 @@ func (c *collector) store(ctx context.Context, d *draft) error {
 		return err
 	}
 	return c.readProfiles(ctx, pageSize)
+}
+
+// capped adds a note that every later run repeats, since none of them will fill the gap.
+func (c *collector) capped(d *draft, what string) {
+	note := "history capped: GitHub " + what
+	if !slices.Contains(c.state.Capped, note) {
+		c.state.Capped, d.Notes = append(c.state.Capped, note), append(d.Notes, note)
+	}
 }
 
 func (c *collector) emitWithState(batch record.Batch) error {

@@ -61,6 +61,7 @@ func TestAHistoryThatStaysCappedIsNoted(t *testing.T) {
 	got := newSink(server.Host).collect(t)
 	got.wantNote(t, "history capped: GitHub lists only part of what changed at 2024-01-02T12:00:00Z")
 	got.wantNote(t, "history capped: GitHub does not list past")
+	got.collect(t).wantNote(t, "history capped: GitHub lists only part")
 	got.wantRoles(t, "Issue:1000258", "reporter=100000 closer=100001")
 
 	repo.Issues, server.ListCap = nil, 10_000

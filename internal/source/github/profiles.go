@@ -29,10 +29,9 @@ func (c *collector) readProfiles(ctx context.Context, least int) error {
 	for c.authorized && c.profileErr == nil && len(c.state.Profiles) >= least {
 		users := c.state.Profiles[:min(pageSize, len(c.state.Profiles))]
 		var batch record.Batch
-		if batch, c.profileErr = c.profiles(ctx, users); c.profileErr != nil {
-			break
+		if batch, c.profileErr = c.profiles(ctx, users); c.profileErr == nil {
+			c.state.Profiles = c.state.Profiles[len(users):]
 		}
-		c.state.Profiles = c.state.Profiles[len(users):]
 		if err := c.emitWithState(batch); err != nil {
 			return err
 		}
@@ -42,6 +41,9 @@ func (c *collector) readProfiles(ctx context.Context, least int) error {
 
 func (c *collector) remainingProfiles(ctx context.Context) error {
 	err := c.readProfiles(ctx, 1)
+	if err == nil && c.emailsClosed.Load() {
+		err = c.note("a token with the read:user scope would add the public addresses of profiles")
+	}
 	return errors.Join(err, c.profileErr)
 }
 
@@ -55,7 +57,6 @@ func (c *Client) profiles(ctx context.Context, users []string) (record.Batch, er
 		c.emailsClosed.Store(hasType(err, "INSUFFICIENT_SCOPES", "FORBIDDEN"))
 	}
 	if c.emailsClosed.Load() {
-		batch.Notes = []string{"a token with the read:user scope would add the public addresses of profiles"}
 		found, err = nodes[actor](ctx, c, profilesQuery(profileFields), users)
 	}
 	for _, id := range users {

@@ -122,7 +122,7 @@ func (w *runWalk) walk(ctx context.Context, at *window, pages int) error {
 		}
 		switch {
 		case atOneInstant >= searchCap:
-			d.Notes = []string{"history capped: GitHub lists only 1000 of the workflow runs created at " + timestamp(oldest)}
+			w.capped(d, "lists only 1000 of the workflow runs created at "+timestamp(oldest))
 			at.Ceiling, atOneInstant = oldest.Add(-time.Second), 0
 			url = w.runsURL(at.Ceiling)
 		case page.next == "" || oldest.Before(at.Floor):
@@ -193,8 +193,9 @@ func (c *collector) runActivity(d *draft, run run) record.Activity {
 	return record.Activity{
 		Kind: record.Pipeline, Ref: c.runRef(run.ID), At: run.CreatedAt, UpdatedAt: run.UpdatedAt,
 		Title: cmp.Or(run.DisplayTitle, run.Name), URL: run.HTMLURL, Run: detail,
-		Roles: append(d.optional(record.Actor, time.Time{}, run.Actor),
-			d.optional(record.TriggeringActor, run.StartedAt, run.TriggeringActor)...),
+		Roles: []record.Role{
+			d.known(record.Actor, run.Actor, time.Time{}), d.known(record.TriggeringActor, run.TriggeringActor, run.StartedAt),
+		},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/whodid/whodid/internal/source/remote"
@@ -41,7 +42,9 @@ func ascend[T listed](ctx context.Context, c *collector, at *ascent, path string
 		var items []T
 		page, err := c.getOnce(ctx, visited, url, &items)
 		if remote.HasStatus(err, http.StatusUnprocessableEntity) && url != list() {
-			if err := c.note("history capped: GitHub lists only part of what changed at %s in %s", timestamp(last), list()); err != nil {
+			d := c.newDraft()
+			c.capped(d, fmt.Sprintf("lists only part of what changed at %s in %s", timestamp(last), listName(path)))
+			if err := c.store(ctx, d); err != nil {
 				return err
 			}
 			since = last.Add(time.Second)
@@ -100,7 +103,7 @@ func descendFrom[T listed](ctx context.Context, c *collector, at *descent, url s
 		if remote.HasStatus(err, http.StatusUnprocessableEntity) && at.Page != "" {
 			*at = descent{Since: at.Next}
 			d := c.newDraft()
-			d.Notes = []string{"history capped: GitHub does not list past " + url}
+			c.capped(d, "does not list past "+url)
 			return c.store(ctx, d)
 		} else if err != nil {
 			return err
@@ -148,6 +151,11 @@ func (c *Client) getOnce(ctx context.Context, visited map[string]bool, url strin
 type missingList struct{ error }
 
 func (m missingList) Unwrap() error { return m.error }
+
+func listName(path string) string {
+	name, _, _ := strings.Cut(path[1:], "?")
+	return name
+}
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
