@@ -14,6 +14,7 @@ import (
 	"github.com/whodid/whodid/internal/source/feed/feedtest"
 	"github.com/whodid/whodid/internal/source/forge"
 	"github.com/whodid/whodid/internal/source/remote"
+	"github.com/whodid/whodid/internal/source/remote/remotetest"
 )
 
 const ovenPath = "kiln/big works/_git/oven"
@@ -115,6 +116,18 @@ func TestFind(t *testing.T) {
 		if got, err := service.Find(t.Context(), path); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%s: got %+v, %v", path, got, err)
 		}
+	}
+}
+
+func TestAClosedProjectDoesNotHideItsOrganization(t *testing.T) {
+	server := fake.Start(t).AddKiln()
+	server.From(2, remotetest.Status(http.StatusForbidden))
+	found, err := connect(t, server, fake.Token).Find(t.Context(), "kiln")
+	if err != nil || len(found.Repositories) != 1 {
+		t.Fatalf("got %+v, %v", found, err)
+	}
+	if err := feedtest.NewSink().Run(t.Context(), collectorOf(t, server, found.Repositories[0].Path)); !remote.HasStatus(err, http.StatusForbidden) {
+		t.Errorf("collecting it gave %v", err)
 	}
 }
 

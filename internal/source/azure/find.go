@@ -2,12 +2,14 @@ package azure
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/whodid/whodid/internal/source/forge"
+	"github.com/whodid/whodid/internal/source/remote"
 )
 
 // place is an organization, a project in it, or a repository in that. Names ignore case.
@@ -55,13 +57,16 @@ func (s *Service) Find(ctx context.Context, address string) (forge.Found, error)
 	}
 	c := s.client(at.organization)
 	found := forge.Found{Group: at.path()}
+	wholeOrganization := at.project == ""
 	projects, err := c.projects(ctx, at.project)
 	if err != nil {
 		return forge.Found{}, c.explain(err)
 	}
 	for _, at.project = range projects {
 		var repos list[repository]
-		if _, err := c.get(ctx, at.project, "git/repositories", nil, &repos); err != nil {
+		// A project that is closed to us stays listed, and fails on its own when it is collected.
+		_, err := c.get(ctx, at.project, "git/repositories", nil, &repos)
+		if err != nil && (!wholeOrganization || !refused(err) && !remote.HasStatus(err, http.StatusNotFound)) {
 			return forge.Found{}, c.explain(err)
 		}
 		found.Repositories = append(found.Repositories, forge.Listed{Path: at.path(), NoGit: true})
