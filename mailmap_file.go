@@ -27,7 +27,7 @@ func (db *DB) ImportMailmap(ctx context.Context, location string, r io.Reader, o
 		return result, err
 	}
 	lines, notes := git.AppendMailmap(nil, filepath.Base(location), text), ignoredLines(text)
-	if len(lines) == 0 && len(notes) > 0 {
+	if len(lines) == 0 {
 		return result, invalid(errors.New("this is not a mailmap: no line has an <address>"))
 	}
 	err = db.try(ctx, options.DryRun, func(tx *store.Tx) error {

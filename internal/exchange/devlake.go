@@ -3,6 +3,7 @@ package exchange
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -173,13 +174,24 @@ func ReadTeams(r io.Reader) ([]TeamRow, error) {
 		if table.Has(len(teamColumns)) {
 			return TeamRow{}, Errorf(0, "", "the file has a column TeamIds, so it lists users, not teams")
 		}
-		index, err := strconv.ParseInt(cmp.Or(row.Cells[4], "0"), 10, 64)
-		if err != nil {
-			return TeamRow{}, Errorf(row.Line, "SortingIndex", "%q is not a whole number", row.Cells[4])
+		if row.Cells[1] == "" {
+			return TeamRow{}, Errorf(row.Line, "Name", "cannot be empty")
 		}
+		index, err := wholeNumber(row.Line, "SortingIndex", row.Cells[4])
 		team := record.Team{ID: row.Cells[0], Name: row.Cells[1], Alias: row.Cells[2], Parent: row.Cells[3], SortingIndex: index}
-		return TeamRow{team, row.Line, table}, nil
+		return TeamRow{team, row.Line, table}, err
 	})
+}
+
+var zeroFraction = regexp.MustCompile(`[.,]00?$`) // three zeros may be thousands
+
+// wholeNumber reads an empty cell as 0.
+func wholeNumber(line int, column, cell string) (int64, error) {
+	n, err := strconv.ParseInt(zeroFraction.ReplaceAllString(cmp.Or(cell, "0"), ""), 10, 64)
+	if err != nil {
+		return 0, Errorf(line, column, "%q is not a whole number", cell)
+	}
+	return n, nil
 }
 
 // WriteTeams writes teams.csv.
@@ -195,9 +207,9 @@ type MappingRow struct {
 	UserID, ExportedUserID string
 	Exported               bool // the file has the column ExportedUserId
 	Line                   int
-	// BadDate says why CreatedDate is empty. Spreadsheets respell that column in every row, and it
-	// matters only for an account that the import creates.
-	BadDate error
+	// Unreadable says why CreatedDate or Status is empty. Spreadsheets respell them in every row, and
+	// they matter only for an account that the import creates.
+	Unreadable error
 }
 
 // ReadMapping reads user_account_mapping.csv.
@@ -208,12 +220,13 @@ func ReadMapping(r io.Reader) ([]MappingRow, error) {
 			MappedAccount: record.MappedAccount{ID: c[0], Email: c[1], FullName: c[2], UserName: c[3], AvatarURL: c[4], Organization: c[5]},
 			UserID:        c[8], ExportedUserID: c[9], Exported: table.Has(9), Line: row.Line,
 		}
-		if status, err := strconv.Atoi(c[7]); err == nil && status != 0 {
-			mapping.Status = strconv.Itoa(status)
+		var status int64
+		if status, mapping.Unreadable = wholeNumber(row.Line, "Status", c[7]); status != 0 {
+			mapping.Status = strconv.FormatInt(status, 10)
 		}
 		if c[6] != "" {
 			if created, err := ParseTime(c[6]); err != nil {
-				mapping.BadDate = &Error{Line: row.Line, Column: "CreatedDate", Err: err}
+				mapping.Unreadable = &Error{Line: row.Line, Column: "CreatedDate", Err: err}
 			} else {
 				mapping.CreatedDate = created.Format(time.DateOnly)
 			}

@@ -119,7 +119,7 @@ func jsonRows(r io.Reader) iter.Seq2[Row, error] {
 				return
 			}
 			row.Cells = append(row.Cells[:0], cmp.Or(in.Email, in.AuthorEmail),
-				cmp.Or(in.Login, in.GitHubLogin, in.GitHubUsername), in.Source, string(in.ResolvedAt))
+				cmp.Or(in.Login, in.GitHubLogin, in.GitHubUsername), strings.TrimSpace(in.Source), strings.TrimSpace(string(in.ResolvedAt)))
 			if !yield(row, nil) {
 				return
 			}

@@ -84,7 +84,7 @@ func TestResolutionFormatsAgree(t *testing.T) {
 	for name, file := range map[string]io.Reader{
 		"export":     &exported,
 		"seed CSV":   strings.NewReader("github_login;author_email;resolved_at\n@ana;+ana@kiln.example;2026-03-14 21:20:00,065651\n"),
-		"JSON Lines": strings.NewReader("\uFEFF\r\n" + `{"Email":"+ana@kiln.example","github_username":"ana","source":"Seed","resolved_at":1773523200.065651}` + "\r\n"),
+		"JSON Lines": strings.NewReader("\uFEFF\r\n" + `{"Email":"+ana@kiln.example","github_username":"ana","source":" Seed","resolved_at":1773523200.065651}` + "\r\n"),
 		"seed":       writeSeed(t, seed),
 		"piped seed": io.MultiReader(writeSeed(t, seed)),
 	} {

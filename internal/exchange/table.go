@@ -12,9 +12,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -70,17 +67,6 @@ type Row struct {
 	Cells []string // trimmed, in the order of the Table's columns; reused by the next row
 }
 
-// decoded drops a byte order mark, and reads UTF-16 if the mark says so.
-func decoded(r io.Reader) *bufio.Reader {
-	return bufio.NewReaderSize(transform.NewReader(r, textunicode.BOMOverride(transform.Nop)), headBytes)
-}
-
-// ReadText reads a whole text file.
-func ReadText(r io.Reader) (string, error) {
-	text, err := io.ReadAll(decoded(r))
-	return string(text), err
-}
-
 // NewTable reads up to the first line that has all the required columns.
 func NewTable(r io.Reader, columns []Column) (*Table, error) {
 	return newTable(decoded(r), columns)
@@ -119,8 +105,6 @@ func refuseOtherFormats(head []byte) error {
 		return Errorf(0, "", "the file is empty")
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.IndexByte(head, 0) >= 0:
 		return Errorf(0, "", "the file is not UTF-8 text: save it as CSV UTF-8")
-	case bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.TrimSpace(head), '\r') >= 0:
-		return Errorf(0, "", "lines end in CR alone, as in Macintosh CSV: save the file as CSV UTF-8")
 	}
 	return nil
 }

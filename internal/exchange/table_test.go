@@ -3,9 +3,12 @@ package exchange
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -40,6 +43,7 @@ func TestTableReadsFilesAsPeopleSaveThem(t *testing.T) {
 		"BOM":        "\uFEFF" + clean,
 		"UTF-16":     utf16,
 		"CRLF":       strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":         strings.ReplaceAll(clean, "\n", "\r"),
 		"semicolons": "sep=;\nId;FullName;Note\n1;Ruiz, Ána;\"a;b\"\n2;Bo;\n",
 		"tabs":       "Note\tId\tFullName\na;b\t1\tRuiz, Ána\n\t2\tBo",
 		"headings":   " NOTE ,extra,full_name,ID\na;b,x,\"Ruiz, Ána\",1\n,y,Bo,2\n",
@@ -57,7 +61,6 @@ func TestTableNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n":                             "the file is empty",
 		"PK\x03\x04":                     "save it as CSV UTF-8",
-		"Id,FullName\r1,Bo\r":            "lines end in CR alone",
 		"1,Bo\n":                         "found no header line with the columns Id, FullName",
 		"Staff\nId;Nom\n":                "line 2: the header has no column FullName",
 		"Id,FullName,id\n":               "line 1, column Id: the header has this column twice",
@@ -100,4 +103,23 @@ func TestWrittenCellsAreNoFormulasAndReadBack(t *testing.T) {
 			t.Fatalf("read back %q, %v", rows, err)
 		}
 	})
+}
+
+func TestTableReportsAFailedRead(t *testing.T) {
+	_, err := NewTable(io.MultiReader(strings.NewReader("Id,FullName\n1,Bo\n"), iotest.ErrReader(io.ErrClosedPipe)), testColumns)
+	if !errors.Is(err, io.ErrClosedPipe) {
+		t.Fatal(err)
+	}
+}
+
+func TestTeamsAsSpreadsheetsSaveThem(t *testing.T) {
+	const header = "Id;Name;SortingIndex\n"
+	if rows, err := ReadTeams(strings.NewReader(header + "1;Kiln;1200,00\n")); err != nil || rows[0].SortingIndex != 1200 {
+		t.Errorf("got %+v, %v", rows, err)
+	}
+	for row, want := range map[string]string{"1;Kiln;1.200": "not a whole number", "Total;;1205": "line 2, column Name: cannot be empty"} {
+		if _, err := ReadTeams(strings.NewReader(header + row)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", row, err, want)
+		}
+	}
 }

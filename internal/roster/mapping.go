@@ -155,7 +155,10 @@ func (m *mapping) describeNew(row *exchange.MappingRow) (*record.MappedAccount, 
 		func(prefix string) bool { return strings.HasPrefix(row.ID, prefix) }) {
 		return nil, exchange.Errorf(row.Line, "Id", "unknown account %q", row.ID)
 	}
-	return &mapped, row.BadDate
+	if key.System == record.DevLake && row.FullName+row.Email+row.UserName+row.UserID == "" && !strings.Contains(row.ID, ":") {
+		return nil, exchange.Errorf(row.Line, "Id", "%q is no account: it has no name, address or user", row.ID)
+	}
+	return &mapped, row.Unreadable
 }
 
 func (m *mapping) assign(change *move) {
