@@ -58,3 +58,16 @@ func TestWrongUse(t *testing.T) {
 	u.wantIn(u.exits(1, "collect", "https://ann:"+fake.Token+"@github.com/kiln/glaze"), "https://github.com/kiln/glaze: a password in a URL")
 	u.wantRows("SELECT count(*) FROM sources", "0")
 }
+
+func TestWhatIsOnlyGit(t *testing.T) {
+	t.Parallel()
+	server := fake.Start(t, nil,
+		commit(t, &fake.Repo{Path: "kiln/glaze"}, by("Ann Kerr")), commit(t, &fake.Repo{Path: "kiln/glaze.wiki"}, by("Bo Hale")))
+	u := onGitHubCom(t, testenv.SQLite(t), server)
+	u.run("collect", "--kind", "git", glazeURL)
+	u.run("collect", glazeURL+".wiki.git")
+	u.wantRows("SELECT kind FROM sources", "git", "git")
+	if requests := server.Asked(); len(requests) > 0 {
+		t.Errorf("the API was asked %q", requests)
+	}
+}

@@ -1,6 +1,7 @@
 package forge_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -55,7 +56,9 @@ func TestOneURLGivesTheWholePicture(t *testing.T) {
 			t.Errorf("the addresses were not asked about in one query: %q", requests)
 		}
 
-		u.run("collect")
+		if output := u.run("collect"); strings.Contains(output, "Read ") {
+			t.Errorf("a refresh read something again:\n%s", output)
+		}
 		if requests := server.Asked(); len(requests) > 10 || asked(requests, "graphql") > 0 {
 			t.Errorf("a refresh asked %q", requests)
 		}

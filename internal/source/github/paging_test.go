@@ -91,9 +91,13 @@ func TestChangesDuringAWalkLoseNothing(t *testing.T) {
 func TestRefreshesFindAReRunFarDownTheList(t *testing.T) {
 	repo, users := fake.Busy("kiln/glaze", 1, 0, 3)
 	addRuns(repo, users[0], 450, time.Hour)
+	first := time.Now().AddDate(0, 0, -25)
+	for i, run := range repo.Runs {
+		run.Created = first.Add(time.Duration(i) * time.Hour)
+	}
 	server := start(t, users, repo)
 	got := newSink(server.Host).collect(t)
-	repo.Runs[3].TriggeringActor, repo.Runs[3].Updated = users[1], day(25)
+	repo.Runs[3].TriggeringActor, repo.Runs[3].Updated = users[1], time.Now()
 	for range 4 {
 		server.Heal()
 		if got.collect(t); server.Requests() > 10 {

@@ -74,7 +74,7 @@ func (c *collector) runs(ctx context.Context) error {
 	if err := w.sweep(ctx); err != nil {
 		return err
 	}
-	at.Changed = later(at.Changed, w.changed)
+	at.Changed = later(at.Changed, earlier(w.changed, c.settled))
 	return c.store(ctx, c.newDraft())
 }
 
@@ -82,7 +82,7 @@ func (c *collector) runs(ctx context.Context) error {
 func (w *runWalk) sweep(ctx context.Context) error {
 	at := &w.state.Runs
 	if at.Sweep.Ceiling.IsZero() {
-		next := at.New.Floor.Add(-runLifetime)
+		next := w.settled.Add(-runLifetime)
 		if at.Sweep.Floor.IsZero() {
 			at.Sweep.Floor = next
 		}
@@ -109,7 +109,7 @@ func (w *runWalk) walk(ctx context.Context, at *window, pages int) error {
 			return err
 		}
 		w.pages++
-		d := w.readRuns(list.Runs)
+		d := w.readRuns(list.Runs, fromTop && len(visited) == 1)
 		if fromTop {
 			at.Next = w.nextFloor(list.Runs, at.Next)
 		}
@@ -163,15 +163,19 @@ func (c *collector) nextFloor(runs []run, floor time.Time) time.Time {
 	return floor
 }
 
-func (w *runWalk) readRuns(runs []run) *draft {
-	d := w.newDraft()
+// readRuns leaves out what the last refresh saw on the top page, so that nothing new writes nothing.
+func (w *runWalk) readRuns(runs []run, top bool) *draft {
+	d, at := w.newDraft(), w.state.Runs
 	for _, run := range runs {
-		known := len(d.users)
-		d.add(w.runActivity(d, run))
-		if !run.UpdatedAt.After(w.state.Runs.Changed) {
-			d.users = d.users[:known] // a run that is read again is no reason to read profiles again
-		}
 		w.changed = later(w.changed, run.UpdatedAt)
+		old := run.CreatedAt.Before(at.New.Floor) && !run.UpdatedAt.After(at.Changed)
+		if old && top {
+			continue
+		}
+		known := len(d.users)
+		if d.add(w.runActivity(d, run)); old {
+			d.users = d.users[:known] // a sweep is no reason to read profiles again
+		}
 	}
 	return d
 }
