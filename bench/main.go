@@ -22,6 +22,7 @@ type measurement struct {
 var measurements = []measurement{
 	{"git", "collect histories against git log: [REPO...]", measureGit},
 	{"jira", "collect Jira exports against decoding them: [ISSUES]", measureJira},
+	{"resolve", "resolve 100,000 and a million invented accounts: [ACCOUNTS PROJECTS]", measureResolve},
 	{"mail", "collect the OpenOCD archive against decoding it; memory on a growing list", measureMail},
 	{"messages", "automation filters and re-attribution on PostgreSQL: [MESSAGES]", measureMessages},
 	{"quotes", "quote stripping against the labelled sets", measureQuotes},

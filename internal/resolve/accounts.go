@@ -17,14 +17,37 @@ type account struct {
 	address   int32 // its current address
 	name      int32 // its full name, after the mailmap
 	nick      int32 // the handle that stands where its full name would
+	user      id    // the forge account whose id is in its noreply address
+	kind      uint8 // its position in record.Kinds
 	human     bool
+	hasLogin  bool // its address or name gives a forge login
+	remarked  bool // its name has a part in brackets
 	named     bool // its name is no placeholder
 	signature bool
 	addressed bool // some address is its own
 	unlinked  bool // it is only a name, and that fits several people
 }
 
-func (r *resolver) standing(a id) *record.Standing { return &r.out.Standings[r.accounts[a].index] }
+func (r *resolver) kind(a id) record.Kind { return record.Kinds[r.accounts[a].kind] }
+
+// inOrder yields every account. Their summaries lie scattered in memory, so it reads a block of
+// them ahead in a tight loop, where the processor waits for many at once.
+func (r *resolver) inOrder(yield func(id) bool) {
+	const block = 64
+	for a := range id(len(r.accounts)) {
+		if a%block == 0 {
+			for _, ahead := range r.accounts[a:min(int(a)+block, len(r.accounts))] {
+				r.touched += len(ahead.Key.System) + len(ahead.Login) + int(ahead.First)
+				if ahead.Email != "" {
+					r.touched += int(ahead.Email[0])
+				}
+			}
+		}
+		if !yield(a) {
+			return
+		}
+	}
+}
 
 func (r *resolver) warn(a id, text string) {
 	r.out.Warnings = append(r.out.Warnings, record.Warning{Account: r.accounts[a].index, Text: text})
@@ -66,10 +89,10 @@ func (r *resolver) readServices() {
 	r.services = serviceUsers{}
 	hosts := map[record.AccountKey]int32{}
 	for a := range id(len(r.accounts)) {
-		key := r.accounts[a].Key
-		if r.accounts[a].signature = key.IsSignature(); key.IsSignature() {
+		if r.accounts[a].signature {
 			continue
 		}
+		key := r.accounts[a].Key
 		r.services[key] = a
 		if key.System == record.Roster {
 			r.marks[a] = []mark{{barrier: twoRosterEntries, side: a}}
@@ -83,17 +106,30 @@ func (r *resolver) readServices() {
 	}
 }
 
-// forgeUserOf returns the forge account that a's noreply address names by its id.
-func (r *resolver) forgeUserOf(a id) (user id, login string) {
-	if address := r.accounts[a].address; address != none && r.addresses.all[address].noreply {
-		noreply, _ := record.ParseNoreply(r.accounts[a].Email)
+// readForgeLogin notes the forge account and the login that a's noreply address names, or the login
+// by which a relay named it.
+func (r *resolver) readForgeLogin(a id) {
+	account := &r.accounts[a]
+	if account.address == none {
+		_, account.hasLogin = account.Key.NamedLogin()
+	} else if account.hasLogin = r.addresses.all[account.address].noreply; account.hasLogin {
+		noreply, _ := record.ParseNoreply(account.Email)
 		if user, ok := r.services[noreply.Account]; ok && user != a {
-			return user, noreply.Login
+			account.user = user
 		}
-		return none, noreply.Login
 	}
-	login, _ = r.accounts[a].Key.NamedLogin()
-	return none, login
+}
+
+// forgeLogin returns the login that readForgeLogin found.
+func (a *account) forgeLogin() string {
+	if !a.hasLogin {
+		return ""
+	}
+	if login, ok := a.Key.NamedLogin(); ok {
+		return login
+	}
+	noreply, _ := record.ParseNoreply(a.Email)
+	return noreply.Login
 }
 
 // isBare reports whether all that is known of an account is the id in a noreply address.
@@ -138,19 +174,20 @@ func (p *projects) appendOf(list []int32, account *record.Summary) []int32 {
 // readNames gives each human account a full name, or failing that a nick.
 func (r *resolver) readNames() {
 	r.names, r.handles.texts = newNames(len(r.accounts)), newDictionary(len(r.accounts)/2, 10)
-	for a := range id(len(r.accounts)) {
+	for a := range r.inOrder {
 		account := &r.accounts[a]
 		raw := r.shownName(a)
 		if !account.human || !account.named {
 			continue
 		}
-		text, _ := splitName(raw)
+		text, remark := splitName(raw)
+		account.remarked = remark != ""
 		if r.isExcluded(text) || r.isExcluded(raw) {
-			r.standing(a).Note = "A curator excluded the name " + quote(raw) + ", so it joins nobody."
+			r.notes[a] = "A curator excluded the name " + quote(raw) + ", so it joins nobody."
 			account.named = false
 		} else if account.name = r.names.add(text); account.name != none {
 			r.names.all[account.name].add(account.Summary)
-		} else if _, isLogin := account.Key.NamedLogin(); !isLogin {
+		} else if !account.hasLogin || account.address != none {
 			text, _, _ = strings.Cut(strings.TrimPrefix(text, "@"), "@")
 			account.nick = r.addHandle(text)
 		}

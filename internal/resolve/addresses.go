@@ -54,12 +54,9 @@ func (s *addresses) usesOf(address int32) []use { return s.uses[s.starts[address
 
 func (s *addresses) shown(address int32) string { return record.Text(s.texts.text(address)) }
 
-func (r *resolver) readAddresses() {
+func (r *resolver) readListAddresses() {
 	n := len(r.accounts)
 	r.addresses = addresses{texts: newDictionary(n, 26), hosts: newDictionary(n/16, 12), domainTexts: newDictionary(n/16, 12), all: make([]address, 0, n)}
-	for a := range r.accounts {
-		r.accounts[a].address = r.addAddress(r.accounts[a].Email)
-	}
 	for _, t := range r.ties {
 		if t.Type != record.ListAddress {
 			continue
@@ -162,10 +159,8 @@ func (r *resolver) collectUses() {
 		}
 	}
 	byAddress := groupBy(len(r.addresses.all), len(uses), func(u int32) int32 { return uses[u].address })
-	r.addresses.uses, r.addresses.starts = make([]use, len(uses)), byAddress.starts
-	for i, u := range byAddress.items {
-		r.addresses.uses[i] = uses[u]
-	}
+	permute(uses, byAddress.items)
+	r.addresses.uses, r.addresses.starts = uses, byAddress.starts
 }
 
 // sightings returns what a service showed in one field, in an order of its own.

@@ -105,22 +105,6 @@ func hasLetterOrDigit(text string) bool {
 
 func isDigit(c rune) bool { return '0' <= c && c <= '9' }
 
-// oneEditApart reports whether one inserted, replaced or swapped letter turns a into b.
-func oneEditApart(a, b string) bool {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	if len(b)-len(a) > 1 {
-		return false
-	}
-	n := commonPrefix(a, b)
-	a, b = a[n:], b[n:]
-	if len(a) < len(b) {
-		return a == b[1:]
-	}
-	return len(a) > 0 && (a[1:] == b[1:] || len(a) > 1 && a[0] == b[1] && a[1] == b[0] && a[2:] == b[2:])
-}
-
 func commonPrefix(a, b string) int {
 	n := 0
 	for n < len(a) && n < len(b) && a[n] == b[n] {

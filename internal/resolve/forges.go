@@ -79,7 +79,7 @@ func (r *resolver) joinAttributed(attributed use, uses []use) {
 			continue
 		}
 		if r.isOutdated(attributed) {
-			r.hint(u.account, user, 8, reason+".", "The forge has since given the address to another user.")
+			r.hint(u.account, user, reason+".", "The forge has since given the address to another user.")
 		} else {
 			r.join(link{u.account, user, byAttribution, reason + ".", evidence, shown}, twoIDs)
 		}
@@ -125,7 +125,7 @@ func (r *resolver) joinRosterLogins() {
 			switch {
 			case r.isExcluded(value) || !r.accounts[t.account].human:
 			case len(users) > 1:
-				r.hint(t.account, user, 9, reason, "More than one user has that login.")
+				r.hint(t.account, user, reason, "More than one user has that login.")
 			default:
 				r.join(link{user, t.account, byRoster, reason, value, value}, twoIDs)
 			}

@@ -52,7 +52,7 @@ func (r *resolver) addHandle(text string) int32 {
 
 func (r *resolver) readHandles() {
 	h := &r.handles
-	h.holdings, h.starts = make([]holding, 0, len(r.accounts)), make([]int32, len(r.accounts)+1)
+	h.holdings, h.starts = make([]holding, 0, len(r.accounts)*2/3), make([]int32, len(r.accounts)+1)
 	for a := range id(len(r.accounts)) {
 		if r.accounts[a].human {
 			r.readHandlesOf(a)
@@ -86,12 +86,18 @@ func (r *resolver) readHandlesOf(a id) {
 	} else if login := r.bareLogin(a); login != "" {
 		holdLogin(login, r.logins.holders[gitHubLogin(login)])
 	}
-	hold(account.nick, asName)
-	if _, remark := splitName(account.Name); remark != "" && account.named && remark == strings.ToLower(remark) && !strings.Contains(remark, " ") {
-		hold(r.addHandle(remark), asLocalPart)
+	if hold(account.nick, asName); account.nick != none {
+		if name := r.shownName(a); withoutRole(name) != name {
+			hold(r.addHandle(withoutRole(name)), asLocalPart)
+		}
+	}
+	if account.remarked && account.named {
+		if _, remark := splitName(r.shownName(a)); remark == strings.ToLower(remark) && !strings.Contains(remark, " ") {
+			hold(r.addHandle(remark), asLocalPart)
+		}
 	}
 	if local := r.chosenPart(a); local != "" && !r.spellsOwnName(local, account.name) {
-		if handle := r.addHandle(local); handle != account.nick {
+		if handle := r.addHandle(withoutRole(local)); handle != account.nick {
 			hold(handle, asLocalPart)
 		}
 	}
@@ -112,6 +118,14 @@ func (r *resolver) chosenPart(a id) string {
 		return r.addresses.domainLabel(address)
 	}
 	return ""
+}
+
+// withoutRole drops an ending such as "-dev" or ".github" from a handle.
+func withoutRole(handle string) string {
+	if at := strings.LastIndexAny(handle, "-._"); at >= 3 && vocabulary()[handle[at+1:]].role {
+		return handle[:at]
+	}
+	return handle
 }
 
 // spellsOwnName reports whether a local part says nothing that the name beside it does not.

@@ -10,7 +10,8 @@ import (
 // countHistory counts how many people each login and each committer serves. Maintainers carry
 // other people's work, so a tie to them says little.
 func (j *judge) countHistory() {
-	j.carried, j.served = make([]int32, j.handles.texts.len()), map[id]int32{}
+	clear(j.carried)
+	clear(j.served)
 	var logins, helpers []pair
 	for i := range j.ties {
 		switch t := &j.ties[i]; {

@@ -14,15 +14,16 @@ const mostRounds = 4
 // candidate is two sets of accounts, by their roots, and how they were last judged.
 type candidate struct {
 	pair
-	points   float32
-	linkable bool
-	fits     bool // nothing rules it out, and name or login say that it could be
+	points    float32
+	linkable  bool
+	namesakes bool
+	fits      bool // nothing rules it out, and name or login say that it could be
 }
 
 // infer joins sets by their names, handles and history, the strongest case first, and offers what
 // falls short for review.
 func (r *resolver) infer() {
-	j := &judge{resolver: r, profiles: map[id]*profile{}}
+	j := &judge{resolver: r, profiles: map[id]*profile{}, carried: make([]int32, r.handles.texts.len()), served: map[id]int32{}}
 	j.countZones()
 	pairs := sortedSet(r.findCandidates())
 	candidates := make([]candidate, len(pairs))
@@ -57,7 +58,7 @@ func (j *judge) rejudge(candidates []candidate, grown []bool) []candidate {
 	for i := range kept {
 		if a, b := kept[i].split(); grown[a] || grown[b] {
 			v := j.weigh(a, b)
-			kept[i] = candidate{kept[i].pair, float32(v.points), v.linkable, v.fits()}
+			kept[i] = candidate{kept[i].pair, float32(v.points), v.linkable, v.name.rule == byName && v.name.points >= suggestPoints, v.fits()}
 		}
 	}
 	return kept
@@ -125,7 +126,7 @@ func (j *judge) areRivals(own, chosen, other id) bool {
 // isOnlyAName reports whether an account stands alone with nothing but a name or a Jira username.
 func (r *resolver) isOnlyAName(a id) bool {
 	account := &r.accounts[a]
-	return r.next[a] == a && !account.addressed && (account.Key.System == record.Jira || account.signature && !r.hasRealAddress(a))
+	return !account.addressed && r.next[a] == a && (account.signature && !r.hasRealAddress(a) || !account.signature && account.Key.System == record.Jira)
 }
 
 func (r *resolver) hasRealAddress(a id) bool {
@@ -148,7 +149,7 @@ func (j *judge) leaveUnlinked(candidates []candidate) {
 		}
 		if people > 1 {
 			j.accounts[a].unlinked = true
-			j.standing(a).Note = "It has only a name, which fits more than one person, so it stays unlinked."
+			j.notes[a] = "It has only a name, which fits more than one person, so it stays unlinked."
 		}
 	}
 }

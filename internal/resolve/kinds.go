@@ -1,13 +1,18 @@
 package resolve
 
 import (
+	"slices"
+
 	"github.com/whodid/whodid/internal/automation"
 	"github.com/whodid/whodid/internal/record"
 )
 
-// readKinds applies the automation rules to every account.
-func (r *resolver) readKinds() {
-	for a := range id(len(r.accounts)) {
+// readAccounts reads every account's address and applies the automation rules.
+func (r *resolver) readAccounts() {
+	r.readListAddresses()
+	for a := range r.inOrder {
+		r.accounts[a].address = r.addAddress(r.accounts[a].Email)
+		r.readForgeLogin(a)
 		kind, note := r.kindOf(a)
 		r.setKind(a, kind, note)
 	}
@@ -15,14 +20,21 @@ func (r *resolver) readKinds() {
 }
 
 func (r *resolver) setKind(a id, kind record.Kind, note string) {
-	r.accounts[a].human = kind == record.Human
-	*r.standing(a) = record.Standing{Kind: kind, Note: note, Person: record.Nobody, Link: record.Link{To: record.Nobody}}
+	position := slices.Index(record.Kinds, kind)
+	if position < 0 {
+		return
+	}
+	r.accounts[a].kind, r.accounts[a].human = uint8(position), kind == record.Human
+	if note != "" {
+		r.notes[a] = note
+	}
 }
 
 // vouchFor makes a placeholder human, since somebody who knows has said who it is.
 func (r *resolver) vouchFor(a id) {
-	if r.standing(a).Kind == record.Placeholder {
+	if r.kind(a) == record.Placeholder {
 		r.setKind(a, record.Human, "")
+		delete(r.notes, a)
 	}
 }
 
@@ -59,7 +71,7 @@ func (r *resolver) kindOfSignature(a id, nameRule *automation.Rule) (record.Kind
 		address = r.addresses.all[account.address]
 	}
 	var loginRule *automation.Rule
-	if _, login := r.forgeUserOf(a); login != "" {
+	if login := account.forgeLogin(); login != "" {
 		loginRule = unlessPlaceholder(r.rules.Match(automation.Login, login))
 	}
 	rule := automation.Last(unlessPlaceholder(nameRule), unlessPlaceholder(address.rule), loginRule)
@@ -102,7 +114,7 @@ func unlessPlaceholder(rule *automation.Rule) *automation.Rule {
 func (r *resolver) inheritKinds() {
 	namedByHuman := map[id]bool{}
 	for a := range id(len(r.accounts)) {
-		if user, _ := r.forgeUserOf(a); user != none && r.accounts[a].human {
+		if user := r.accounts[a].user; user != none && r.accounts[a].human {
 			namedByHuman[user] = true
 		}
 	}
@@ -113,20 +125,20 @@ func (r *resolver) inheritKinds() {
 		}
 	}
 	for a := range id(len(r.accounts)) {
-		user, _ := r.forgeUserOf(a)
+		user := r.accounts[a].user
 		if user != none && r.accounts[user].isBare() && r.accounts[user].human && !namedByHuman[user] {
-			r.setKind(user, r.standing(a).Kind, "It is known only from the address of "+r.label(a)+".")
+			r.setKind(user, r.kind(a), "It is known only from the address of "+r.label(a)+".")
 		}
 		if owner, ok := automated[r.accounts[a].address]; ok {
 			user = owner
 		}
 		if user != none && r.accounts[a].signature && r.accounts[a].human && r.isAutomation(user) {
-			r.setKind(a, r.standing(user).Kind, "Its address is that of "+r.label(user)+", which is not human.")
+			r.setKind(a, r.kind(user), "Its address is that of "+r.label(user)+", which is not human.")
 		}
 	}
 }
 
 func (r *resolver) isAutomation(a id) bool {
-	kind := r.standing(a).Kind
+	kind := r.kind(a)
 	return kind == record.Bot || kind == record.Agent || kind == record.Relay
 }

@@ -15,7 +15,7 @@ const (
 	akin                 // a word in common, and another that differs
 	clashing             // the same but for middle names that differ
 	otherScript          // nothing can be said
-	initialed            // J. Okafor, Jide Okafor
+	initialed            // J. Okafor and Jide Okafor, or words that are only close
 	shortened            // Chris and Christopher, a nickname, or one slip of the keys
 	fuller               // with and without middle names
 	identical            // apart from accents, order and spacing
@@ -81,7 +81,7 @@ func (n *names) align(short, long []int32) (likeness, float64) {
 		}
 		best, at := unrelated, 0
 		for j, other := range long {
-			if l := n.compareWords(w, other); taken&(1<<j) == 0 && l > best {
+			if l := n.compareWords(w, other, i == 0 || j == 0); taken&(1<<j) == 0 && l > best {
 				best, at = l, j
 			}
 		}
@@ -104,28 +104,38 @@ func (n *names) align(short, long []int32) (likeness, float64) {
 	return result, share
 }
 
-func (n *names) compareWords(a, b int32) likeness {
+// compareWords tells whether two different words can be one. Only given names have short forms.
+func (n *names) compareWords(a, b int32, given bool) likeness {
 	short, long := n.spellings.text(a), n.spellings.text(b)
 	if len(short) > len(long) {
 		short, long = long, short
 	}
 	bothCommon := n.words[a].prior > unlistedShare && n.words[b].prior > unlistedShare
+	common := commonPrefix(short, long)
 	switch {
-	case len(short) <= 2 && strings.HasPrefix(long, short) && (isInitial(short) || !bothCommon):
-		return initialed
-	case len(short) >= 3 && strings.HasPrefix(long, short) && (len(long)-len(short) > 1 || !bothCommon),
-		n.words[a].nicknames&n.words[b].nicknames != 0,
-		len(long) >= 5 && !bothCommon && oneEditApart(short, long):
+	case long[0] >= utf8.RuneSelf:
+		return unrelated
+	case n.words[a].nicknames&n.words[b].nicknames != 0, given && common == len(short) && common >= 3 && len(long)-common > 1:
 		return shortened
-	case commonPrefix(short, long) >= 4 && !bothCommon:
+	case bothCommon && !isInitial(short):
+		return unrelated
+	case len(long) >= 5 && common < len(short) && isSlip(short[common:], long[common:]):
+		return shortened
+	case common == len(short), common >= 4, len(long) >= 5 && len(short) == len(long) && short[common+1:] == long[common+1:]:
 		return initialed
 	}
 	return unrelated
 }
 
+// isSlip reports whether two texts that start differently are the same but for an added or two
+// swapped letters there. A letter replaced, or added at the end, more often makes another name.
+func isSlip(short, long string) bool {
+	return short == long[1:] || len(short) > 1 && short[0] == long[1] && short[1] == long[0] && short[2:] == long[2:]
+}
+
 // spelling is how much of a handle is made of a name's words.
 type spelling struct {
-	whole, parts int     // words that it has in full, and those that it has the beginning of
+	whole, parts int     // words that it has in full or nearly, and those that it has the beginning of
 	rest         int     // its letters that the name does not explain
 	share        float64 // of people whose name would explain as much
 }
@@ -173,7 +183,7 @@ func (n *names) spellFrom(handle string, words []int32, used uint, sofar spellin
 			}
 			next := sofar
 			switch {
-			case length == len(text) && length > 1:
+			case length == len(text) && length > 1, length >= longStart:
 				next.whole, next.share = next.whole+1, next.share*n.share(w)
 			case length >= 3:
 				next.parts, next.share = next.parts+1, next.share*max(n.share(w), shortFormShare/float64(length-2))

@@ -41,19 +41,23 @@ func (r *resolver) readLogins() {
 				r.addHolder(a, s.Value, period{s.First, s.Last})
 			}
 		}
-		user, login := r.forgeUserOf(a)
-		if account.signature {
-			r.standing(a).Login = record.Text(login)
-		}
-		if user != none {
-			r.addHolder(user, login, period{account.First, account.Last})
+		if account.user != none {
+			r.addHolder(account.user, account.forgeLogin(), period{account.First, account.Last})
 		}
 	}
-	for a := range id(len(r.accounts)) {
-		if account := &r.accounts[a]; !account.signature && account.Login == "" {
-			r.standing(a).Login = record.Text(r.latestLogin(a))
-		}
+}
+
+// impliedLogin returns the login that addresses give to an account with none of its own.
+func (r *resolver) impliedLogin(a id) string {
+	switch account := &r.accounts[a]; {
+	case account.signature && account.hasLogin:
+		return record.Text(account.forgeLogin())
+	case account.signature:
+		return record.Text(r.resolved[a])
+	case account.Login == "":
+		return record.Text(r.latestLogin(a))
 	}
+	return ""
 }
 
 func (r *resolver) addHolder(user id, login string, seen period) {
@@ -116,14 +120,14 @@ func (r *resolver) joinByLogin() {
 			return
 		}
 		for _, h := range existing {
-			r.hint(l.a, h.user, 8, l.reason, "More than one user has had that login.")
+			r.hint(l.a, h.user, l.reason, "More than one user has had that login.")
 		}
 		if other, ok := firstOf[tenure{key, len(existing)}]; !ok {
 			firstOf[tenure{key, len(existing)}] = l.a
 		} else if l.b = other; len(existing) == 0 {
 			r.joinOrHint(l)
 		} else {
-			r.hint(l.a, l.b, 8, l.reason, "More than one user has had that login.")
+			r.hint(l.a, l.b, l.reason, "More than one user has had that login.")
 		}
 	}
 	r.eachResolution(func(a id, resolution record.Resolution) {
@@ -152,13 +156,13 @@ func (r *resolver) joinByLogin() {
 // named by login.
 func (r *resolver) bareLogin(a id) string {
 	account := &r.accounts[a]
-	if !account.human || !account.signature || account.address != none && !(r.addresses.all[account.address].noreply && r.owns(a, account.address)) {
+	if !account.hasLogin || account.user != none || !account.human || !account.signature || account.address != none && !r.owns(a, account.address) {
 		return ""
 	}
 	if noreply, _ := record.ParseNoreply(account.Email); noreply.Account.Key != "" {
 		return ""
 	}
-	return r.standing(a).Login
+	return record.Text(account.forgeLogin())
 }
 
 func (r *resolver) owns(a id, address int32) bool {
@@ -193,12 +197,12 @@ func (r *resolver) joinOrHint(l link) {
 	}
 	if l.rule != byResolution && x.name != none && y.name != none {
 		if likeness, _ := r.names.compare(x.name, y.name); likeness == unrelated && !r.loginFits(l.value, x.name) {
-			r.hint(l.a, l.b, 8, l.reason, "")
+			r.hint(l.a, l.b, l.reason, "")
 			return
 		}
 	}
 	if !r.join(l, noBarrier) {
-		r.hint(l.a, l.b, 8, l.reason, "")
+		r.hint(l.a, l.b, l.reason, "")
 	}
 }
 
@@ -209,13 +213,14 @@ func (r *resolver) loginFits(login string, name int32) bool {
 // eachResolution yields every resolution with each owner of its address.
 func (r *resolver) eachResolution(yield func(id, record.Resolution)) {
 	resolutions := r.facts.Resolutions
+	if len(resolutions) == 0 {
+		return
+	}
 	byAddress := groupBy(len(r.addresses.all), len(resolutions), func(i int32) int32 { return r.addresses.texts.find(resolutions[i].Email) })
 	for _, i := range byAddress.items {
 		for _, u := range r.addresses.usesOf(r.addresses.texts.find(resolutions[i].Email)) {
 			if u.owner && u.tie == none {
-				if standing := r.standing(u.account); r.accounts[u.account].signature && standing.Login == "" {
-					standing.Login = record.Text(resolutions[i].Login)
-				}
+				r.resolved[u.account] = resolutions[i].Login
 				yield(u.account, resolutions[i])
 			}
 		}

@@ -171,7 +171,7 @@ func (r *resolver) joinMappedAddress(a id, m mapping) {
 		switch {
 		case u.account == a || !other.signature:
 		case m.disputed && (u.owner || sameSignature):
-			r.hint(a, u.account, 8, "A mailmap gives "+r.label(a)+" the address of "+r.label(u.account)+" ("+record.Text(m.Line.Ref)+").",
+			r.hint(a, u.account, "A mailmap gives "+r.label(a)+" the address of "+r.label(u.account)+" ("+record.Text(m.Line.Ref)+").",
 				"Another mailmap gives that signature to somebody else.")
 			return
 		case m.disputed:

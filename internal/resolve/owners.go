@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	realShare    = 0.2 // of an address's activity: what other names must hold to make it shared
-	mostClaims   = 8   // an address with more unrelated names is shared, whatever their shares
-	widelyShared = 10  // users of a shared address, from which check warns of it
+	realShare  = 0.2 // of an address's activity: what other names must hold to make it shared
+	mostClaims = 8   // an address with more unrelated names is shared, whatever their shares
 )
 
 // claim is the accounts at one address whose names can be one person's.
@@ -40,7 +39,7 @@ func (r *resolver) findOwners() {
 		for _, u := range uses {
 			r.accounts[u.account].addressed = r.accounts[u.account].addressed || u.owner
 			if r.addresses.all[address].use == excluded && !u.mapped {
-				r.standing(u.account).Note = "A curator excluded the address " + r.addresses.shown(address) + ", so it joins nobody."
+				r.notes[u.account] = "A curator excluded the address " + r.addresses.shown(address) + ", so it joins nobody."
 			}
 		}
 	}
@@ -50,7 +49,7 @@ func (r *resolver) settleAddress(address int32, uses []use) {
 	personal, rosterEntries := r.isPersonal(address, uses)
 	claims := r.claimsTo(address, uses, personal)
 	if rosterEntries > 1 || len(claims) > mostClaims {
-		r.share(address, uses)
+		r.share(address, uses, personal)
 		return
 	}
 	if len(claims) < 2 {
@@ -76,11 +75,11 @@ func (r *resolver) settleAddress(address int32, uses []use) {
 		}
 	}
 	if main.activities > 0 && len(guests) > 0 && float64(rivalry) >= realShare*float64(total) {
-		r.share(address, uses)
+		r.share(address, uses, personal)
 		return
 	}
 	for _, c := range guests {
-		r.turnAway(c, main, address)
+		r.turnAway(c, main, address, personal)
 	}
 }
 
@@ -247,52 +246,6 @@ func (r *resolver) signedOff(author, signer *claim) bool {
 		}
 	}
 	return false
-}
-
-func (r *resolver) share(address int32, uses []use) {
-	r.addresses.all[address].use = shared
-	shown := r.addresses.shown(address)
-	note := "Several people use the address " + shown + ", so it joins nobody."
-	for i := range uses {
-		uses[i].owner, r.standing(uses[i].account).Note = false, note
-	}
-	if len(uses) >= widelyShared {
-		r.warn(uses[0].account, count(int32(len(uses)), "account")+" with unrelated names use the address "+shown+
-			". It joins none of them; exclude it to confirm that it is nobody's.")
-	}
-	if len(uses) <= mostClaims {
-		for i, u := range uses {
-			for _, other := range uses[:i] {
-				r.hintAtAddress(u.account, other.account, shown)
-			}
-		}
-	}
-}
-
-func (r *resolver) turnAway(guest, main *claim, address int32) {
-	owner, shown := main.uses[0].account, r.addresses.shown(address)
-	for _, u := range guest.uses {
-		u.owner = false
-		r.standing(u.account).Note = "The address " + shown + " is that of " + r.label(owner) + ", so it joins this account to nobody."
-		if !guest.elsewhere {
-			r.hint(u.account, owner, 8, "Both use the address "+shown+".", "")
-		} else {
-			r.hintAtAddress(u.account, owner, shown)
-		}
-	}
-}
-
-// hintAtAddress offers two users of an address for review if their names have a word in common, or
-// one is a roster entry.
-func (r *resolver) hintAtAddress(a, b id, shown string) {
-	x, y := &r.accounts[a], &r.accounts[b]
-	likeness := unrelated
-	if x.name != none && y.name != none {
-		likeness, _ = r.names.compare(x.name, y.name)
-	}
-	if likeness != unrelated || x.signature != y.signature {
-		r.hint(a, b, 8, "Both use the address "+shown+".", "The address is used by more than one person.")
-	}
 }
 
 // mayBeOne reports whether two accounts at one address have names or nicks that fit each other.

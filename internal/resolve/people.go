@@ -10,6 +10,13 @@ import (
 
 // describePeople turns the sets into people, and their links into trees that point at the anchors.
 func (r *resolver) describePeople() {
+	r.out.Standings = make([]record.Standing, len(r.accounts))
+	for index, a := range r.idOf {
+		r.out.Standings[index] = record.Standing{Kind: r.kind(a), Person: record.Nobody, Link: record.Link{To: record.Nobody}, Login: r.impliedLogin(a)}
+	}
+	for a, note := range r.notes {
+		r.standing(a).Note = note
+	}
 	ends := groupBy(len(r.accounts), 2*len(r.links), func(i int32) int32 { return r.links[i/2].end(i % 2) })
 	people := 0
 	for a := range id(len(r.accounts)) {
@@ -19,7 +26,7 @@ func (r *resolver) describePeople() {
 	}
 	r.out.People = make([]record.Person, 0, people)
 	var members []id
-	for anchor := range id(len(r.accounts)) {
+	for anchor := range r.inOrder {
 		if r.isAnchor(anchor) {
 			members = r.span(append(members[:0], anchor), ends)
 			slices.Sort(members)
@@ -30,6 +37,8 @@ func (r *resolver) describePeople() {
 	r.giveAliases()
 	r.warnOfBorrowedAddresses()
 }
+
+func (r *resolver) standing(a id) *record.Standing { return &r.out.Standings[r.accounts[a].index] }
 
 func (r *resolver) isAnchor(a id) bool {
 	return r.parent[a] == a && r.accounts[a].human && !r.accounts[a].unlinked

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"runtime/debug"
 	"slices"
 
 	"github.com/whodid/whodid/internal/automation"
@@ -17,6 +18,10 @@ import (
 
 // Version is raised whenever the rules change, so that databases resolve again.
 const Version = 2
+
+// From this many accounts on, the tables that inference used are handed back before the outcome is
+// built, so that the two do not add up.
+const manyAccounts = 500_000
 
 // rule names the kind of evidence behind a link. The names are public, as match_method.
 type rule string
@@ -64,18 +69,24 @@ type resolver struct {
 	handles   handles
 	logins    logins
 	hints     map[pair][]hint
+	notes     map[id]string // why an account is not human, or joins nobody
+	resolved  map[id]string // the logins that resolutions give to signatures
 	clusters
+
+	touched int // keeps inOrder's reads from being optimized away
 }
 
 // People derives people, links and suggestions. The result does not depend on the order of facts.
 func People(facts record.Facts, rules *automation.Rules) record.Outcome {
-	r := &resolver{facts: facts, rules: rules, clusters: newClusters(len(facts.Accounts)), hints: map[pair][]hint{}}
+	r := &resolver{
+		facts: facts, rules: rules, clusters: newClusters(len(facts.Accounts)),
+		hints: map[pair][]hint{}, notes: map[id]string{}, resolved: map[id]string{},
+	}
 	r.orderAccounts()
 	r.orderTies()
 	r.readProjects()
 	r.readServices()
-	r.readAddresses()
-	r.readKinds()
+	r.readAccounts()
 	r.readMailmaps()
 	merges := r.readDecisions()
 	r.settleMappings()
@@ -91,6 +102,9 @@ func People(facts record.Facts, rules *automation.Rules) record.Outcome {
 	r.joinByLogin()
 	r.infer()
 
+	if len(r.accounts) >= manyAccounts {
+		debug.FreeOSMemory()
+	}
 	r.describePeople()
 	return r.out
 }
@@ -100,11 +114,12 @@ func (r *resolver) orderAccounts() {
 	type sortKey struct {
 		rank, uuid uint64
 		index      record.Index
+		signature  bool
 	}
 	all := r.facts.Accounts
 	keys := make([]sortKey, len(all))
 	for i := range all {
-		keys[i] = sortKey{anchorRank(&all[i]), binary.BigEndian.Uint64(all[i].ID[:]), record.Index(i)}
+		keys[i] = sortKey{anchorRank(&all[i]), binary.BigEndian.Uint64(all[i].ID[:]), record.Index(i), all[i].Key.IsSignature()}
 	}
 	slices.SortFunc(keys, func(a, b sortKey) int {
 		switch {
@@ -116,9 +131,8 @@ func (r *resolver) orderAccounts() {
 		return bytes.Compare(all[a.index].ID[:], all[b.index].ID[:])
 	})
 	r.accounts, r.idOf = make([]account, len(all)), make([]id, len(all))
-	r.out.Standings = make([]record.Standing, len(all))
 	for a, key := range keys {
-		r.accounts[a] = account{Summary: &all[key.index], index: key.index, address: none, name: none, nick: none}
+		r.accounts[a] = account{Summary: &all[key.index], index: key.index, address: none, name: none, nick: none, user: none, signature: key.signature}
 		r.idOf[key.index] = id(a)
 	}
 }

@@ -9,18 +9,20 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-// mostSuggestions bounds how many suggestions one person is in.
-const mostSuggestions = 3
+// The queue is bounded for each person and as a whole. The rest move up as it is worked off.
+const (
+	mostSuggestions = 3
+	longestQueue    = 10_000
+)
 
 // hint is evidence that only ever suggests, such as the word of one mailmap against another's.
-type hint struct {
-	points   float64
-	pro, con string
-}
+type hint struct{ pro, con string }
 
-func (r *resolver) hint(a, b id, points float64, pro, con string) {
+const hintPoints = 6
+
+func (r *resolver) hint(a, b id, pro, con string) {
 	if a != b {
-		r.hints[pairOf(a, b)] = appendNew(r.hints[pairOf(a, b)], hint{points, pro, con})
+		r.hints[pairOf(a, b)] = appendNew(r.hints[pairOf(a, b)], hint{pro, con})
 	}
 }
 
@@ -34,28 +36,28 @@ func (j *judge) suggest(candidates []candidate) {
 	doubtful := candidates[:0]
 	for _, c := range candidates {
 		a, b := c.split()
-		if p, ok := hinted[c.pair]; ok {
-			c.points = max(c.points+float32(j.hints[p][0].points), suggestPoints)
+		if _, ok := hinted[c.pair]; ok {
+			c.points = max(c.points+hintPoints, suggestPoints)
 		} else if c.fits && (j.accounts[a].unlinked || j.accounts[b].unlinked) {
 			c.points = max(c.points, suggestPoints)
 		}
-		if c.points >= lowestPoints && j.between(a, b) < twoRosterEntries {
+		// Namesakes are shown even so, since it is what tells them apart that holds their points down.
+		if (c.points >= suggestPoints || c.namesakes) && j.between(a, b) < twoRosterEntries {
 			doubtful = append(doubtful, c)
 		}
 	}
 	slices.SortFunc(doubtful, func(x, y candidate) int { return cmp.Or(cmp.Compare(y.points, x.points), cmp.Compare(x.pair, y.pair)) })
 	offered := make([]uint8, len(j.accounts))
 	for _, c := range doubtful {
+		if len(j.out.Suggestions) == longestQueue {
+			break
+		}
 		a, b := c.split()
 		if offered[a] == mostSuggestions || offered[b] == mostSuggestions {
 			continue
 		}
 		v := j.weigh(a, b)
 		p, isHinted := hinted[c.pair]
-		// Namesakes are always shown, since it is what tells them apart that holds their points down.
-		if c.points < suggestPoints && (v.name.rule != byName || v.name.points < suggestPoints) {
-			continue
-		}
 		offered[a], offered[b] = offered[a]+1, offered[b]+1
 		s := record.Suggestion{Score: score(c.points)}
 		s.For, s.Against = j.argue(&v)
@@ -72,9 +74,6 @@ func (j *judge) suggest(candidates []candidate) {
 		j.out.Suggestions = append(j.out.Suggestions, s)
 	}
 }
-
-// lowestPoints is what even namesakes need to be suggested.
-const lowestPoints = 0
 
 // score maps points to 0..1, with one half a little below what a link needs.
 func score(points float32) float64 {

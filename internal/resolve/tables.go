@@ -112,6 +112,21 @@ func groupBy(keys, count int, keyOf func(item int32) int32) groups {
 
 func (g groups) of(key int32) []int32 { return g.items[g.starts[key]:g.starts[key+1]] }
 
+// permute puts list[order[i]] at i, and uses order up.
+func permute[T any](list []T, order []int32) {
+	for start := range int32(len(list)) {
+		at, first := start, list[start]
+		for order[at] != at {
+			next := order[at]
+			if order[at] = at; next == start {
+				list[at] = first
+				break
+			}
+			list[at], at = list[next], next
+		}
+	}
+}
+
 // appendNew keeps a short list free of repeats.
 func appendNew[T comparable](list []T, value T) []T {
 	if slices.Contains(list, value) {

@@ -56,7 +56,7 @@ func (r *resolver) strongestBond(members []id, ends groups) (value string, links
 func (r *resolver) warnOfBorrowedAddresses() {
 	for a := range id(len(r.accounts)) {
 		account := &r.accounts[a]
-		if account.human || account.address == none || r.standing(a).Kind != record.Bot && r.standing(a).Kind != record.Agent {
+		if account.human || account.address == none || r.kind(a) != record.Bot && r.kind(a) != record.Agent {
 			continue
 		}
 		uses := r.addresses.usesOf(account.address)
