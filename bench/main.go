@@ -23,6 +23,7 @@ var measurements = []measurement{
 	{"git", "collect histories against git log: [REPO...]", measureGit},
 	{"jira", "collect Jira exports against decoding them: [ISSUES]", measureJira},
 	{"resolve", "resolve 100,000 and a million invented accounts: [ACCOUNTS PROJECTS]", measureResolve},
+	{"accuracy", "score the matching against repositories' own .mailmap: [--list] [REPO...]", measureAccuracy},
 	{"mail", "collect the OpenOCD archive against decoding it; memory on a growing list", measureMail},
 	{"messages", "automation filters and re-attribution on PostgreSQL: [MESSAGES]", measureMessages},
 	{"quotes", "quote stripping against the labelled sets", measureQuotes},
