@@ -149,6 +149,9 @@ func (r *resolver) collectUses() {
 		if account.signature {
 			continue
 		}
+		if isTracker(account.Key.System) && strings.Contains(account.Login, "@") {
+			add(use{account: a, address: r.addAddress(account.Login), tie: none})
+		}
 		for _, s := range sightings(account.Summary, record.EmailField) {
 			add(use{account: a, address: r.addAddress(s.Value), tie: none})
 		}

@@ -25,7 +25,7 @@ func (p pair) split() (a, b id) { return id(p >> 32), id(p & (1<<32 - 1)) }
 // finder lists the pairs of accounts that are worth judging. It looks them up by key, and the pairs
 // that one account is in are bounded, so the work grows with the number of accounts.
 type finder struct {
-	*resolver
+	*judge
 	pairs    []pair
 	carriers groups // accounts by full name
 	byWord   groups // positions in wordsOfNames by word
@@ -36,10 +36,11 @@ type finder struct {
 	byStart  groups      // words by those
 }
 
-func (r *resolver) findCandidates() []pair {
+func (j *judge) findCandidates() []pair {
+	r := j.resolver
 	n := r.names
 	f := &finder{
-		resolver: r,
+		judge:    j,
 		pairs:    make([]pair, 0, len(r.accounts)/2),
 		carriers: groupBy(len(n.all), len(r.accounts), func(a id) int32 { return r.accounts[a].name }),
 		byWord:   groupBy(len(n.words), len(n.wordsOfNames), func(i int32) int32 { return n.wordsOfNames[i] }),
@@ -56,7 +57,8 @@ func (r *resolver) findCandidates() []pair {
 	f.sameNames()
 	f.similarNames()
 	f.handlesAndNames()
-	f.history()
+	f.helpers()
+	f.pullLogins()
 	for p := range r.hints {
 		f.add(p.split())
 	}

@@ -1,11 +1,8 @@
 package resolve
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/whodid/whodid/internal/record"
 )
 
 // handlesAndNames pairs the holders of one handle, of handles that differ only in their digits, and
@@ -97,44 +94,6 @@ func (f *finder) addNamesWith(word int32, handle string, holders []id) {
 		name := f.names.nameOfWords[at]
 		if s := f.names.spell(handle, name); s.complete() || s.whole > 1 || (long || s.rest == 0) && len(having) <= smallGroup {
 			f.addCarriers(holders, name)
-		}
-	}
-}
-
-// history pairs an author with whoever signed off, committed or ticketed their work, and with the
-// holders and other users of their pull requests' logins.
-func (f *finder) history() {
-	for i := range f.ties {
-		t := &f.ties[i]
-		if t.account == none || t.other == none || t.Type == record.MovedReporter {
-			continue
-		}
-		// Two full names are found by their likeness, or are different people.
-		if !f.hasName(t.account) || !f.hasName(t.other) {
-			f.add(t.account, t.other)
-		} else if x, y := f.accounts[t.account].name, f.accounts[t.other].name; x != none && y != none && f.names.mayBeAlike(x, y) {
-			if likeness, _ := f.names.compare(x, y); likeness != unrelated {
-				f.add(t.account, t.other)
-			}
-		}
-	}
-	byLogin := groupBy(f.handles.texts.len(), len(f.ties), func(t int32) int32 { return f.ties[t].login })
-	var users []id
-	for login := range int32(f.handles.texts.len()) {
-		if len(byLogin.of(login)) == 0 {
-			continue
-		}
-		// The login's holders, then its heaviest users.
-		ties := byLogin.of(login)
-		slices.SortStableFunc(ties, func(x, y int32) int { return cmp.Compare(f.ties[y].Count, f.ties[x].Count) })
-		users = f.appendHolders(users[:0], login)
-		for _, t := range ties {
-			users = f.distinct(users, []id{f.ties[t].account})
-		}
-		for i, a := range users {
-			for _, b := range users[:min(i, smallGroup)] {
-				f.add(a, b)
-			}
 		}
 	}
 }

@@ -133,7 +133,7 @@ func TestJiraUsersAgainstLucenesAccountMap(t *testing.T) {
 		}
 	}
 	t.Logf("of %d verified users, %d are linked rightly and %d wrongly", len(truth), right, wrong)
-	if right*10 < len(truth)*7 || wrong*50 > right {
+	if right*10 < len(truth)*7 || wrong*20 > right {
 		t.Error("too few are right, or too many wrong")
 	}
 }

@@ -39,10 +39,13 @@ func sortedSet(pairs []pair) []pair {
 
 // history finds the strongest tie from the commits of a to b.
 func (j *judge) history(a, b *profile, population int32) (best clue) {
+	for _, from := range a.logins {
+		if b.pullsFrom(from.login) != nil || slices.ContainsFunc(b.handles, func(h holding) bool { return h.handle == from.login }) {
+			best = stronger(best, j.pullLogin(from, a, b, population))
+		}
+	}
 	for _, t := range a.ties {
 		switch {
-		case t.login != none:
-			best = stronger(best, j.pullLogin(t, a, b, population))
 		case j.find(t.other) != b.root:
 		case t.Type == record.CitedTicket:
 			best = stronger(best, clue{rule: byCitedTicket, points: 4.5, x: t.account, y: t.other, tie: t})
@@ -66,12 +69,13 @@ func (j *judge) helper(by rule, points float64, t *tie, b *profile) clue {
 }
 
 // pullLogin weighs the commits of a having come in from a login that is b's, or that b's came from too.
-func (j *judge) pullLogin(t *tie, a, b *profile, population int32) clue {
+func (j *judge) pullLogin(ours pulled, a, b *profile, population int32) clue {
+	t := ours.via
 	c := clue{rule: byPullLogin, x: t.account, y: none, handle: t.login, tie: t}
 	expected := int32(1)
-	if theirs, via := b.pullsFrom(t.login); via != nil {
-		c.y, c.points, expected = via.account, 6.5, 2
-		if theirs*4 < b.pulls {
+	if theirs := b.pullsFrom(t.login); theirs != nil {
+		c.y, c.points, expected = theirs.via.account, 6.5, 2
+		if theirs.count*4 < b.pulls {
 			c.points = 2
 		}
 		for _, y := range b.names {
@@ -86,11 +90,8 @@ func (j *judge) pullLogin(t *tie, a, b *profile, population int32) clue {
 		}
 		c.y, c.points = b.handles[at].account, 7.5
 	}
-	if c.y == none {
-		return clue{}
-	}
-	// The login that a's own name or handle gives is a's, whoever else it carried.
-	if ours, _ := a.pullsFrom(t.login); ours*4 < a.pulls {
+	// Pull requests also sweep up stray commits of people who mostly send their own.
+	if ours.count*4 < a.pulls {
 		c.points -= 4.5
 	}
 	if strangers := j.carried[t.login] - expected; strangers > 0 {
@@ -113,22 +114,10 @@ func (j *judge) ownLogins(logins []int32, p *profile) []int32 {
 			logins = append(logins, h.handle)
 		}
 	}
-	for _, t := range p.ties {
-		if t.login != none && (j.carried[t.login] <= 2 || t.Count > 2 && 2*t.Count > p.pulls) {
-			logins = append(logins, t.login)
+	for _, from := range p.logins {
+		if j.carried[from.login] <= 2 || from.count > 2 && 2*from.count > p.pulls {
+			logins = append(logins, from.login)
 		}
 	}
 	return logins
-}
-
-// pullsFrom counts the pull requests from one login that brought in the set's commits.
-func (p *profile) pullsFrom(login int32) (count int32, via *tie) {
-	for _, t := range p.ties {
-		if t.login == login {
-			if count += t.Count; via == nil {
-				via = t
-			}
-		}
-	}
-	return count, via
 }

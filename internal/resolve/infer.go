@@ -25,19 +25,20 @@ type candidate struct {
 func (r *resolver) infer() {
 	j := &judge{resolver: r, profiles: map[id]*profile{}, carried: make([]int32, r.handles.texts.len()), served: map[id]int32{}}
 	j.countZones()
-	pairs := sortedSet(r.findCandidates())
+	j.countHistory()
+	pairs := sortedSet(j.findCandidates())
 	candidates := make([]candidate, len(pairs))
 	for i, p := range pairs {
 		candidates[i].pair = p
 	}
 	grown := slices.Repeat([]bool{true}, len(r.accounts))
 	for round := 0; ; round++ {
-		j.countHistory()
 		candidates = j.rejudge(candidates, grown)
 		clear(grown)
 		if round == mostRounds || !j.joinBest(candidates, grown) {
 			break
 		}
+		j.countHistory()
 	}
 	j.leaveUnlinked(candidates)
 	j.suggest(candidates)

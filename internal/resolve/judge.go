@@ -73,7 +73,7 @@ func (j *judge) weigh(x, y id) verdict {
 	case independent:
 		identity = v.name.points + v.handle.points
 	case v.handle.rule == byLogin && v.name.firm:
-		identity += 2
+		identity += 2 * ambiguityRange // enough to pick one of several namesakes
 	case v.handle.whole && v.name.points > 0:
 		identity++
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-// mostValues bounds the names, handles, domains and ties by which one set of accounts is judged.
+// mostValues bounds the names, handles and domains by which one set of accounts is judged.
 const mostValues = 48
 
 // profile sums up a set of accounts for comparison with another.
@@ -19,9 +19,16 @@ type profile struct {
 	projects []int32
 	roster   bool   // or otherwise in no project, and so in all of them
 	service  bool   // it has an account with an id of its own
-	ties     []*tie // those of history
-	pulls    int32  // the sum of its pull request ties
+	ties     []*tie // to those who signed off, committed or ticketed its work
+	logins   []pulled
+	pulls    int32 // from all of those logins
 	record.Tally
+}
+
+// pulled is how many pull requests from one login brought in a set's commits.
+type pulled struct {
+	login, count int32
+	via          *tie // the first of its ties
 }
 
 // carried is a full name and the first account that has it.
@@ -42,7 +49,7 @@ func (j *judge) profileOf(a id, scratch *profile) *profile {
 	}
 	p := scratch
 	*p = profile{
-		root: root, names: p.names[:0], handles: p.handles[:0], domains: p.domains[:0], projects: p.projects[:0], ties: p.ties[:0],
+		root: root, names: p.names[:0], handles: p.handles[:0], domains: p.domains[:0], projects: p.projects[:0], ties: p.ties[:0], logins: p.logins[:0],
 		Tally: record.Tally{Months: p.Months[:0], Zones: p.Zones[:0]},
 	}
 	for member := range j.members(root) {
@@ -79,11 +86,29 @@ func (j *judge) addToProfile(p *profile, a id) {
 	}
 	for _, i := range j.tiesOf.of(a) {
 		if t := &j.ties[i]; t.login != none {
-			p.ties, p.pulls = append(p.ties, t), p.pulls+t.Count
-		} else if t.other != none {
+			p.addPulls(t)
+		} else if t.other != none && (t.Type != record.CitedTicket || len(p.ties) == 0 || p.ties[len(p.ties)-1].other != t.other) {
 			p.ties = append(p.ties, t)
 		}
 	}
+}
+
+func (p *profile) addPulls(t *tie) {
+	p.pulls += t.Count
+	if from := p.pullsFrom(t.login); from != nil {
+		from.count += t.Count
+	} else {
+		p.logins = append(p.logins, pulled{t.login, t.Count, t})
+	}
+}
+
+func (p *profile) pullsFrom(login int32) *pulled {
+	for i := range p.logins {
+		if p.logins[i].login == login {
+			return &p.logins[i]
+		}
+	}
+	return nil
 }
 
 // forget drops what was summed up for two sets that have just been joined.

@@ -130,6 +130,8 @@ func TestJiraUsers(t *testing.T) {
 	w.github(101, "tern", "Lin Zhou")
 	w.github(202, "skua", "Lin Zhou")
 	w.unlinked(w.jira("lz", "Lin Zhou"))
+	w.same("login", w.jira("skua", "Lin Zhou"), w.github(202, "skua", "Lin Zhou"))
+	w.same("address", w.jira("fn@kiln.example", "zebra"), w.git("Fay Nunn <fn@kiln.example>"))
 }
 
 func TestATicketBacksUpAWeakName(t *testing.T) {
