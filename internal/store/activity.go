@@ -81,7 +81,7 @@ type firstLine struct{ into *string }
 func (l firstLine) Scan(value param) error {
 	var text sql.NullString
 	err := text.Scan(value)
-	line, _, _ := strings.Cut(text.String, "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(text.String), "\n")
 	*l.into = strings.TrimSpace(line)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/record"
 )
 
 const rowsPerPage = 50
@@ -65,7 +66,7 @@ func (s *Server) filtersOf(r *http.Request) (filters, error) {
 	f := filters{
 		Text: strings.TrimSpace(r.FormValue("q")), Project: r.FormValue("project"), Active: r.FormValue("active"),
 		Source: whodid.System(r.FormValue("source")), Kind: whodid.Kind(r.FormValue("kind")), Joined: r.FormValue("joined") != "",
-		Systems: []whodid.System{"git", "github", "gitlab", "azure", "jira", "mail", "roster"},
+		Systems: []whodid.System{record.Git, record.GitHub, record.GitLab, record.Azure, record.Jira, record.Mail, record.Roster},
 	}
 	sources, err := s.db.Sources(r.Context())
 	for _, source := range sources {
@@ -142,10 +143,12 @@ func (s *Server) personPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := struct {
 		shownPerson
-		Graph      graph
-		With       string // a search for somebody to merge with
-		Candidates []whodid.Person
-	}{shownPerson: showPerson(profile, sharedAxis(profile), lanes), Graph: newGraph(profile), With: strings.TrimSpace(r.FormValue("with"))}
+		Nodes        []*node
+		Wide, Narrow drawing
+		With         string // a search for somebody to merge with
+		Candidates   []whodid.Person
+	}{shownPerson: showPerson(profile, sharedAxis(profile), lanes), Nodes: nodesOf(profile), With: strings.TrimSpace(r.FormValue("with"))}
+	page.Wide, page.Narrow = drawings(page.Nodes)
 	if page.With != "" {
 		found, err := s.pageOfPeople(r.Context(), Paging{Limit: candidates}, "", whodid.PeopleQuery{Search: page.With})
 		if err != nil {
@@ -173,11 +176,11 @@ func (s *Server) activityPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) recordPage(w http.ResponseWriter, r *http.Request) error {
-	record, err := s.db.Record(r.Context(), r.FormValue("ref"))
+	full, err := s.db.Record(r.Context(), r.FormValue("ref"))
 	if err != nil {
 		return err
 	}
-	return s.render(w, r, http.StatusOK, "record", cmp.Or(record.Title, shortRef(record.Ref)), record)
+	return s.render(w, r, http.StatusOK, "record", cmp.Or(full.Title, shortRef(full.Ref)), full)
 }
 
 func (s *Server) decisionsPage(w http.ResponseWriter, r *http.Request) error {

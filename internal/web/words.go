@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -26,7 +27,6 @@ var templateFuncs = template.FuncMap{
 	"withQuery":   withQuery,
 	"number":      func(n int64) string { return english.Sprint(n) },
 	"count":       count,
-	"percent":     func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 	"day":         func(at time.Time) string { return formatTime(at, "2 Jan 2006") },
 	"minute":      func(at time.Time) string { return formatTime(at, "2 Jan 2006, 15:04 UTC") },
 	"period":      period,
@@ -41,6 +41,7 @@ var templateFuncs = template.FuncMap{
 	"shortRef":    shortRef,
 	"webLink":     webLink,
 	"decisionIn":  decisionIn,
+	"deeds":       deeds,
 	"shares":      sharesOf,
 	"kinds":       whodid.Kinds,
 }
@@ -136,7 +137,21 @@ func decisionIn(link whodid.Link) int64 {
 	return number
 }
 
-// shares is an attribution in percent, as the parts of a bar.
+// deeds folds the roles in one record into one row, which names them all.
+func deeds(roles []whodid.Activity) []whodid.Activity {
+	var rows []whodid.Activity
+	for _, role := range roles {
+		at := slices.IndexFunc(rows, func(row whodid.Activity) bool { return row.Ref == role.Ref })
+		if at < 0 {
+			rows = append(rows, role)
+		} else if !slices.Contains(strings.Split(string(rows[at].Role), ", "), string(role.Role)) {
+			rows[at].Role += ", " + role.Role
+		}
+	}
+	return rows
+}
+
+// shares is an attribution in percent, rounded down so that 100 means all.
 type shares struct {
 	Total                           int64
 	ByPeople, Automated, Unassigned float64
@@ -144,7 +159,7 @@ type shares struct {
 
 func sharesOf(a whodid.Attribution) shares {
 	total := a.ByPeople + a.Automated + a.Unassigned
-	share := func(part int64) float64 { return math.Round(1000*float64(part)/float64(max(total, 1))) / 10 }
+	share := func(part int64) float64 { return math.Floor(1000*float64(part)/float64(max(total, 1))) / 10 }
 	return shares{total, share(a.ByPeople), share(a.Automated), share(a.Unassigned)}
 }
 
