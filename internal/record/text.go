@@ -30,13 +30,20 @@ func FoldAddress(address string) string {
 // single spaces.
 func FoldName(name string) string {
 	bare := strings.Map(func(c rune) rune {
-		if c >= utf8.RuneSelf && unicode.Is(unicode.Mn, c) {
+		switch c = unicode.ToLower(c); {
+		case c < utf8.RuneSelf:
+		case unicode.Is(unicode.Mn, c):
 			return -1
+		case stroked[c] != 0:
+			return stroked[c]
 		}
-		return unicode.ToLower(c)
+		return c
 	}, norm.NFD.String(Text(name)))
 	return strings.Join(strings.Fields(bare), " ")
 }
+
+// stroked has the letters whose marks Unicode does not take apart from them.
+var stroked = map[rune]rune{'ø': 'o', 'ł': 'l', 'đ': 'd', 'ħ': 'h', 'ı': 'i'}
 
 // LowerASCII folds A to Z and leaves every other byte alone, as git does.
 func LowerASCII(s string) string {

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -15,10 +16,25 @@ import (
 type resolution struct {
 	_          struct{} `additionalProperties:"true"`
 	Email      string   `json:"email"`
-	Login      *string  `json:"github_login,omitempty" nullable:"true"`
-	Username   *string  `json:"github_username,omitempty" nullable:"true" doc:"The same as github_login. A null says that nobody was found."`
+	Login      login    `json:"github_login,omitempty"`
+	Username   login    `json:"github_username,omitempty" doc:"The same as github_login."`
 	Source     string   `json:"source" doc:"live, seed or manual"`
 	ResolvedAt string   `json:"resolved_at" doc:"RFC 3339"`
+}
+
+// login tells a null, which says that nobody was found, from a field that is missing.
+type login struct {
+	sent bool
+	name *string
+}
+
+func (l *login) UnmarshalJSON(value []byte) error {
+	l.sent = true
+	return json.Unmarshal(value, &l.name)
+}
+
+func (login) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: "string", Nullable: true, Description: "A null says that nobody was found."}
 }
 
 type ingestResult struct {
@@ -43,8 +59,10 @@ func (a api) addCommitgraph() {
 func (s *Server) ingest(ctx context.Context, sent []resolution) (result ingestResult, err error) {
 	var rows []identity.ResolutionRow
 	for i, r := range sent {
-		login := cmp.Or(r.Login, r.Username)
-		if login == nil {
+		login := cmp.Or(r.Login.name, r.Username.name)
+		if !r.Login.sent && !r.Username.sent {
+			return result, refuse(http.StatusBadRequest, "row %d: it needs github_login or github_username", i)
+		} else if login == nil {
 			result.Negative++
 			continue
 		}

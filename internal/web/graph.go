@@ -44,7 +44,7 @@ func nodesOf(p whodid.Profile) []*node {
 
 // Title, Subtitle and Rule are cut to fit, since SVG does not wrap. The table below has them whole.
 func (n *node) Title() string    { return clip(accountName(n.Account), 20) }
-func (n *node) Subtitle() string { return clip(handle(n.Account), 31) }
+func (n *node) Subtitle() string { return clip(handle(n.Account), 29) }
 func (n *node) Rule() string     { return clip(n.Link.Rule, 14) }
 
 // Detail is the link's evidence, unless its reason already quotes that.
