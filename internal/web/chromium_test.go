@@ -83,13 +83,22 @@ func (b tab) do(steps ...step) {
 // load waits for the page that some steps lead to.
 func (b tab) load(steps ...step) {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, steps...)
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	defer cancel()
+	_, err := chromedp.RunResponse(ctx, steps...)
 	must(b.t, err)
 }
 
-func (b tab) open(path string)      { b.t.Helper(); b.do(chromedp.Navigate(b.URL + path)) }
-func (b tab) click(selector string) { b.t.Helper(); b.load(chromedp.Click(chromedp.CSS(selector))) }
-func (b tab) press(key string)      { b.t.Helper(); b.load(chromedp.KeyEvent(key)) }
+func (b tab) open(path string) { b.t.Helper(); b.do(chromedp.Navigate(b.URL + path)) }
+func (b tab) press(key string) { b.t.Helper(); b.load(chromedp.KeyEvent(key)) }
+
+func (b tab) click(selector string) {
+	b.t.Helper()
+	if len(b.texts(selector)) == 0 {
+		b.t.Fatalf("there is no %s in:\n%s", selector, evaluate[string](b, "document.body.innerText"))
+	}
+	b.load(chromedp.Click(chromedp.CSS(selector)))
+}
 
 func evaluate[T any](b tab, expression string) T {
 	b.t.Helper()

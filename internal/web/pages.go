@@ -28,6 +28,7 @@ func (s *Server) addPages() {
 	s.handle("GET /import", reads, s.importPage)
 	s.handle("POST /import", rule{page: true, curates: true, maxBody: maxUpload}, s.previewImport)
 	s.handle("POST /import/confirm", writes, s.confirmImport)
+	s.handle("GET /signin", reads, func(w http.ResponseWriter, _ *http.Request) error { return seeOther(w, localAddress("/")) })
 	s.handle("POST /signin", rule{page: true, public: true, maxBody: maxForm}, s.signIn)
 	s.handle("POST /signout", rule{page: true, public: true, maxBody: maxForm}, s.signOut)
 	s.handle("GET /static/{file}", rule{public: true}, serveAsset)

@@ -132,7 +132,9 @@ func TestAPersonIsExplainedAndCorrectedInPlace(t *testing.T) {
 	b.click(".notice [value=undo]")
 	equal(t, "after undo", b.same("me@laptop.example", why.Person.ID), true)
 
-	b.do(chromedp.KeyEvent("/"), chromedp.KeyEvent("glaze"))
+	b.do(chromedp.KeyEvent("/"))
+	equal(t, "focus", evaluate[string](b, "document.activeElement.name"), "with")
+	b.do(chromedp.SetValue(chromedp.CSS("[name=with]"), "g"), chromedp.KeyEvent(kb.End+"laze"))
 	b.await("#candidates .name", "Zoë Łukasik")
 	b.click("#candidates [value=merge]")
 	b.says("Decision 3:", "z@glaze.example")

@@ -112,7 +112,7 @@ func kiln(t *testing.T, location string) site {
 		{Author: "dependabot[bot] <49699333+dependabot[bot]@users.noreply.github.com>", Message: "Bump clay"},
 		{Author: hostileName + " <mal@kiln.example>", Message: markup + "\n\n<script>document.title='run'</script>"},
 		{Author: "Emeka Thorne <21+ethorne@users.noreply.github.com>", Message: "Sieve the slip"},
-		{Author: "ethorne <me@laptop.example>", Branch: "wax", Message: "Wax the feet"},
+		{Author: "emeka <me@laptop.example>", Branch: "wax", Message: "Wax the feet"},
 		{Author: "Ada Quill <ada@kiln.example>", Merge: "wax", Message: "Merge pull request #1 from ethorne/wax"},
 	}
 	var second []testenv.Commit
