@@ -193,7 +193,9 @@ func (m *mapping) clearedAlready(change *move, apart []record.Target) bool {
 	}
 	before := m.apartBefore(change.account.UUID)
 	return len(apart) == len(before) || change.from != change.account.Person &&
-		slices.ContainsFunc(before, func(t record.Target) bool { return m.byUUID[t.Account] != nil && m.byUUID[t.Account].Person == change.from })
+		slices.ContainsFunc(before, func(t record.Target) bool {
+			return m.byUUID[t.Account] != nil && m.byUUID[t.Account].Person == change.from
+		})
 }
 
 func (r *Roster) apartBefore(account uuid.UUID) []record.Target {

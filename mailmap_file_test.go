@@ -1,0 +1,33 @@
+package whodid
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/whodid/whodid/internal/testenv"
+)
+
+func TestShortlogOfARealHistoryCountsOurPeople(t *testing.T) {
+	repo, db := testenv.History(t, "sympy"), open(t, testenv.SQLite(t))
+	_, err := db.Collect(t.Context(), []string{repo}, CollectOptions{})
+	must(t, err)
+	file, err := os.Create(filepath.Join(t.TempDir(), "mailmap"))
+	must(t, err)
+	must(t, db.ExportMailmap(t.Context(), file))
+	must(t, file.Close())
+	shortlog, err := testenv.Git(repo, "", "-c", "mailmap.blob=", "-c", "mailmap.file="+file.Name(), "shortlog", "-sne", "--branches", "--tags")
+	must(t, err)
+	var theirs []string
+	for line := range strings.Lines(shortlog) {
+		theirs = append(theirs, strings.Fields(line)[0])
+	}
+	ours := testenv.Rows(t, db, "SELECT count(*) FROM activity WHERE role = 'author' GROUP BY COALESCE(cntrb_id, account_id)")
+	if diff := cmp.Diff(slices.Sorted(slices.Values(ours)), slices.Sorted(slices.Values(theirs))); diff != "" {
+		t.Fatalf("commits of each author (-ours +git's):\n%s", diff)
+	}
+}
