@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/internal/web"
@@ -14,8 +15,8 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the review pages and the HTTP API",
-		Long: `Serve the review pages and the HTTP API.
+		Short: "Serve the review pages and the HTTP API, and refresh the sources",
+		Long: `Serve the review pages and the HTTP API, and refresh the sources on a schedule.
 
 Until a token is made, anybody on this machine may use them, and no other machine can.`,
 		Args: cobra.NoArgs,
@@ -24,16 +25,23 @@ Until a token is made, anybody on this machine may use them, and no other machin
 	var options web.Options
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "the `address` to listen on; any but loopback needs a token")
 	cmd.Flags().StringSliceVar(&options.Hosts, "host", nil, "a further `name` that clients use for this server, such as a proxy's; needs a token")
+	every := cmd.Flags().Duration("every", whodid.DefaultInterval, everyUsage)
 	cmd.RunE = a.withNewDB(func(ctx context.Context, db *whodid.DB, _ []string) error {
 		options.User, options.Log = userName(), slog.New(slog.NewTextHandler(a.messages, nil))
 		server, err := web.Listen(ctx, db, address, options)
 		if err != nil {
 			return err
 		}
+		if err := db.SetInterval(ctx, *every); err != nil {
+			return asUsage(err)
+		}
 		if err := a.announce(server); err != nil {
 			return err
 		}
-		return server.Serve(ctx)
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return server.Serve(ctx) })
+		group.Go(func() error { return a.keepSchedule(ctx, db, true) })
+		return group.Wait()
 	})
 	return cmd
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/whodid/whodid/internal/testenv"
 )
 
-func serve(every string) []string { return []string{"worker", "--every", every} }
+func serve(every string) []string { return []string{"serve", "--listen", "127.0.0.1:0", "--every", every} }
 
 func commitsBy(from, to int) (commits []testenv.Commit) {
 	for n := from; n < to; n++ {
@@ -61,14 +61,14 @@ func TestWorkersSurviveAKillAndARestart(t *testing.T) {
 
 	// The crash frees all locks, so their holders must let go, and somebody must begin again.
 	processes["serve"] = s.start("serve", serve("1s")...)
-	processes["serve"].await("msg=", 1)
+	processes["serve"].await("Serving on", 1)
 	before := s.requests("KILN")
 	must(t, server.Restart())
 	eventually(t, "KILN is taken up again", func() bool { return s.requests("KILN") > before })
 	s.holder("KILN")
 	processes["serve"].terminate()
 	processes["serve"] = s.start("serve", serve("1s")...)
-	processes["serve"].await("msg=", 1)
+	processes["serve"].await("Serving on", 1)
 	openKiln()
 	openGlaze()
 
@@ -183,6 +183,7 @@ func TestWorkerLeavesAPathItLacksToServe(t *testing.T) {
 	if strings.Contains(worker.said(), gone) {
 		t.Error("the worker took up a path that it lacks")
 	}
+	s.start("serve", serve("1s")...).await("msg=failed", 1)
 }
 
 // Another program's River, further down the search path, is neither used nor touched.
