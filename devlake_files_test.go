@@ -170,7 +170,7 @@ func TestMappingIsAllOrNothing(t *testing.T) {
 // However often an operator changes their mind, each edit holds, and importing it twice adds nothing.
 func TestEveryMappingEditHolds(t *testing.T) {
 	shared := staffed(t, testenv.SQLite(t))
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		o := operator{t, shared.db}
 		for range rapid.IntRange(1, 3).Draw(t, "rounds") {
 			rows, before := o.export(), o.users()

@@ -115,7 +115,7 @@ var rowGenerator = rapid.Custom(func(t *rapid.T) row {
 
 func TestConflictRule(t *testing.T) {
 	eachDriver(t, func(t *testing.T, db *sql.DB, _ string) {
-		rapid.Check(t, func(t *rapid.T) {
+		testenv.Property(t, func(t *rapid.T) {
 			_, err := db.Exec("DELETE FROM email_resolution")
 			must(t, err)
 			want := model{}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/whodid/whodid/internal/mailmap"
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 func drawRewrites(t *rapid.T) []Rewrite {
@@ -31,7 +32,7 @@ func TestGitShowsWhatTheMailmapMeans(t *testing.T) {
 	if out, err := exec.Command("git", "init", "-q", dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		rewrites := drawRewrites(t)
 		var file bytes.Buffer
 		left, err := WriteMailmap(&file, rewrites)
@@ -62,7 +63,7 @@ func TestGitShowsWhatTheMailmapMeans(t *testing.T) {
 }
 
 func TestMailmapHasNoSpareLine(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		rewrites := drawRewrites(t)
 		var file bytes.Buffer
 		if _, err := WriteMailmap(&file, rewrites); err != nil {

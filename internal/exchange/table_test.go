@@ -13,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 var testColumns = []Column{{Name: "Id", Required: true}, {Name: "FullName", Required: true}, {Name: "Note"}}
@@ -76,7 +78,7 @@ func TestTableNamesTheCause(t *testing.T) {
 }
 
 func TestWrittenCellsAreNoFormulasAndReadBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		cell := rapid.StringOf(rapid.RuneFrom([]rune("=+-@' \t\n\",;a1"))).Draw(t, "cell")
 		var file bytes.Buffer
 		w := NewCSVWriter(&file)

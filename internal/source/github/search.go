@@ -18,8 +18,10 @@ import (
 // searchesPerQuery is small, because each search takes its share of a query's ten seconds.
 const searchesPerQuery = 25
 
+var plainAddress = regexp.MustCompile(`^[\pL\pN_][\pL\pN._%+'=-]*@[\pL\pN.-]+$`)
+
 // searchable leaves out addresses that could add terms to a search, or pass its 256 characters.
-var searchable = regexp.MustCompile(`^[\pL\pN_][\pL\pN._%+'=-]{0,63}@[\pL\pN.-]{1,160}$`)
+func searchable(address string) bool { return len(address) <= 225 && plainAddress.MatchString(address) }
 
 var errIncomplete = errors.New("GitHub's search timed out")
 
@@ -55,7 +57,7 @@ func (c *Client) settle(ctx context.Context, doubt doubt, candidates []actor) (f
 	if err != nil {
 		return found, fmt.Errorf("%s: %w", forge.UserSearch, err)
 	}
-	if found.Strategy != "" || doubt.disowned || !searchable.MatchString(doubt.address) {
+	if found.Strategy != "" || doubt.disowned || !searchable(doubt.address) {
 		return found, nil
 	}
 	if found, err = c.searchCommits(ctx, doubt.address); err != nil {
@@ -66,7 +68,7 @@ func (c *Client) settle(ctx context.Context, doubt doubt, candidates []actor) (f
 
 // searchUsers finds the users whose public address resembles each address.
 func (c *Client) searchUsers(ctx context.Context, doubts []doubt) (map[string][]actor, error) {
-	doubts = slices.DeleteFunc(slices.Clone(doubts), func(d doubt) bool { return !searchable.MatchString(d.address) })
+	doubts = slices.DeleteFunc(slices.Clone(doubts), func(d doubt) bool { return !searchable(d.address) })
 	candidates := map[string][]actor{}
 	return candidates, inHalves(doubts, func(doubts []doubt, attempts int) error {
 		values := variables{}

@@ -2,7 +2,6 @@ package jira_test
 
 import (
 	"encoding/base64"
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +17,7 @@ import (
 	"github.com/whodid/whodid/internal/source/jira/jiratest"
 	"github.com/whodid/whodid/internal/source/remote"
 	"github.com/whodid/whodid/internal/source/remote/remotetest"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 var (
@@ -102,12 +102,9 @@ func issues(count int, apart time.Duration) []*jiratest.Issue {
 }
 
 func TestPagingSkipsNothingWhileIssuesAreEditedAndDeleted(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1")
-	}
 	fake := &jiratest.Jira{}
 	project, _ := serve(t, fake)
-	rapid.Check(t, func(r *rapid.T) {
+	testenv.Property(t, func(r *rapid.T) {
 		*fake = jiratest.Jira{
 			Issues: issues(rapid.IntRange(8, 14).Draw(r, "issues"), 0), Cloud: rapid.Bool().Draw(r, "cloud"),
 			PageLimit: rapid.IntRange(1, 5).Draw(r, "page"), Zone: time.FixedZone("", 3600*rapid.IntRange(-12, 14).Draw(r, "zone")),

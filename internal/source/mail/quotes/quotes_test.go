@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 func TestStripRemoves(t *testing.T) {
@@ -72,7 +74,7 @@ func TestStripGivesTheLinesThatAreNotRemoved(t *testing.T) {
 		"", " ", "Yes.", "> q", ">>> x", "-- ", "--", "```", "@@ -1 +1 @@", "+a", "From: a", "To: b", "Subject: c", nextPart,
 		"On 3 May 2021, a wrote:", "----------", "To unsubscribe", "AK> x", "| x", "\xff:", "-----Original Message-----",
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		given := rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "lines")
 		body := strings.Join(given, "\n")
 		var want []string
