@@ -17,6 +17,7 @@ import (
 
 	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 type failer interface {
@@ -170,7 +171,7 @@ func TestMappingIsAllOrNothing(t *testing.T) {
 // However often an operator changes their mind, each edit holds, and importing it twice adds nothing.
 func TestEveryMappingEditHolds(t *testing.T) {
 	shared := staffed(t, testenv.SQLite(t))
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		o := operator{t, shared.db}
 		for range rapid.IntRange(1, 3).Draw(t, "rounds") {
 			rows, before := o.export(), o.users()

@@ -21,6 +21,7 @@ import (
 	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/identity"
 	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
@@ -115,7 +116,7 @@ var rowGenerator = rapid.Custom(func(t *rapid.T) row {
 
 func TestConflictRule(t *testing.T) {
 	eachDriver(t, func(t *testing.T, db *sql.DB, _ string) {
-		testenv.Property(t, func(t *rapid.T) {
+		property.Check(t, func(t *rapid.T) {
 			_, err := db.Exec("DELETE FROM email_resolution")
 			must(t, err)
 			want := model{}

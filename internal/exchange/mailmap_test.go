@@ -13,7 +13,7 @@ import (
 
 	"github.com/whodid/whodid/internal/mailmap"
 	"github.com/whodid/whodid/internal/record"
-	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 func drawRewrites(t *rapid.T) []Rewrite {
@@ -32,7 +32,7 @@ func TestGitShowsWhatTheMailmapMeans(t *testing.T) {
 	if out, err := exec.Command("git", "init", "-q", dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		rewrites := drawRewrites(t)
 		var file bytes.Buffer
 		left, err := WriteMailmap(&file, rewrites)
@@ -63,7 +63,7 @@ func TestGitShowsWhatTheMailmapMeans(t *testing.T) {
 }
 
 func TestMailmapHasNoSpareLine(t *testing.T) {
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		rewrites := drawRewrites(t)
 		var file bytes.Buffer
 		if _, err := WriteMailmap(&file, rewrites); err != nil {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 var testColumns = []Column{{Name: "Id", Required: true}, {Name: "FullName", Required: true}, {Name: "Note"}}
@@ -78,7 +78,7 @@ func TestTableNamesTheCause(t *testing.T) {
 }
 
 func TestWrittenCellsAreNoFormulasAndReadBack(t *testing.T) {
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		cell := rapid.StringOf(rapid.RuneFrom([]rune("=+-@' \t\n\",;a1"))).Draw(t, "cell")
 		var file bytes.Buffer
 		w := NewCSVWriter(&file)

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/whodid/whodid/internal/record"
-	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 const (
@@ -120,7 +120,7 @@ func TestACrowdMeetsOnlyTheReporter(t *testing.T) {
 }
 
 func TestWithoutASourceIsAsIfItHadNoActivity(t *testing.T) {
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		id := rapid.Int64Range(1, 8)
 		all := []Work{{ID: 9, Source: git, Roles: []Role{{Name: record.Author, Account: gus}}}}
 		for i := range int64(8) {

@@ -17,7 +17,7 @@ import (
 	"github.com/whodid/whodid/internal/source/jira/jiratest"
 	"github.com/whodid/whodid/internal/source/remote"
 	"github.com/whodid/whodid/internal/source/remote/remotetest"
-	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 var (
@@ -104,7 +104,7 @@ func issues(count int, apart time.Duration) []*jiratest.Issue {
 func TestPagingSkipsNothingWhileIssuesAreEditedAndDeleted(t *testing.T) {
 	fake := &jiratest.Jira{}
 	project, _ := serve(t, fake)
-	testenv.Property(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		*fake = jiratest.Jira{
 			Issues: issues(rapid.IntRange(8, 14).Draw(r, "issues"), 0), Cloud: rapid.Bool().Draw(r, "cloud"),
 			PageLimit: rapid.IntRange(1, 5).Draw(r, "page"), Zone: time.FixedZone("", 3600*rapid.IntRange(-12, 14).Draw(r, "zone")),

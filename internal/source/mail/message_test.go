@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/whodid/whodid/internal/record"
-	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 func parseText(text string) record.Activity { return Parse([]byte(text), Origin{}) }
@@ -223,7 +223,7 @@ func TestDeriveAgainGivesTheSameMessage(t *testing.T) {
 		"Subject: [jira] [Created] (KILN-7) x", "Subject: [] ", "Subject: =?x?Q?\xff?=", "Date: 3 May 2021 09:15 +0200", " folded",
 		"Content-Type: multipart/mixed; boundary=b", "--b", "Content-Type: text/html", "<pre>", "Message-ID: <>", "> q", "\x00",
 	}
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "lines"), "\n")
 		want, got := parseText(text), parseText(text)
 		got.Mail.Derived = record.MailDerived{}

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 func TestStripRemoves(t *testing.T) {
@@ -74,7 +74,7 @@ func TestStripGivesTheLinesThatAreNotRemoved(t *testing.T) {
 		"", " ", "Yes.", "> q", ">>> x", "-- ", "--", "```", "@@ -1 +1 @@", "+a", "From: a", "To: b", "Subject: c", nextPart,
 		"On 3 May 2021, a wrote:", "----------", "To unsubscribe", "AK> x", "| x", "\xff:", "-----Original Message-----",
 	}
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		given := rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "lines")
 		body := strings.Join(given, "\n")
 		var want []string

@@ -1,4 +1,5 @@
-package testenv
+// Package property runs property tests.
+package property
 
 import (
 	"flag"
@@ -10,8 +11,8 @@ import (
 
 var seedOnce sync.Once
 
-// Property checks a property on the same cases in every run. -rapid.seed tries others.
-func Property(t *testing.T, holds func(*rapid.T)) {
+// Check tests a property on the same cases in every run. -rapid.seed tries others.
+func Check(t *testing.T, holds func(*rapid.T)) {
 	t.Helper()
 	seedOnce.Do(func() {
 		if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
