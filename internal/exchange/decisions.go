@@ -117,7 +117,9 @@ func checkStep(step *record.Step) error {
 	for _, targets := range [][]record.Target{step.Left, step.Right, step.Apart} {
 		for i := range targets {
 			target := &targets[i]
-			if target.Address = record.FoldAddress(target.Address); (target.Address == "") == (target.Account == [16]byte{}) {
+			target.Address = record.FoldAddress(target.Address)
+			byLogin := step.Action == record.Enroll && target.Login != ""
+			if !byLogin && (target.Address == "") == (target.Account == [16]byte{}) {
 				return errors.New(`a target has either "account" or "address"`)
 			}
 		}
@@ -134,12 +136,21 @@ func checkStep(step *record.Step) error {
 		record.RetireTeam: step.Value != "",
 		record.AddAccount: step.Mapped != nil && step.Mapped.ID != "",
 		record.Assign:     len(step.Left) == 1 && step.Left[0].Address == "",
+		record.Declare:    step.Organization != nil && step.Organization.Check() == nil,
+		record.Affiliate:  len(step.Left) > 0 && len(step.Employments) > 0,
+		record.Enroll:     len(step.Left) > 0 && step.Value != "",
+		record.Prefer:     len(step.Left) > 0 && step.Preferred != nil && *step.Preferred != record.Preferred{},
 	}[step.Action]
 	if !known {
 		return fmt.Errorf("unknown action %q", step.Action)
 	}
 	if !complete {
 		return fmt.Errorf("this %s step lacks a part or has a wrong value", step.Action)
+	}
+	for _, employment := range step.Employments {
+		if err := employment.Check(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

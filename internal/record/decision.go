@@ -40,6 +40,11 @@ type Step struct {
 	User   *RosterUser    `json:"user,omitempty"`
 	Team   *Team          `json:"team,omitempty"`
 	Mapped *MappedAccount `json:"mapped,omitempty"`
+
+	// The fields of the actions about affiliation.
+	Organization *Organization `json:"organization,omitempty"`
+	Employments  []Employment  `json:"employments,omitempty"`
+	Preferred    *Preferred    `json:"preferred,omitempty"`
 }
 
 // Target names accounts in a way that holds in any database, also before they are collected:
@@ -47,5 +52,6 @@ type Step struct {
 type Target struct {
 	Account uuid.UUID `json:"account,omitzero"`
 	Address string    `json:"address,omitempty"`
+	Login   string    `json:"login,omitempty"` // on github.com; only an Enroll step may name people by it
 	Label   string    `json:"label,omitempty"` // how the account looked, for readers only
 }
