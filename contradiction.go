@@ -107,9 +107,10 @@ func (said statements) contradictions() [][]*record.Decision {
 	for i := range said {
 		s := &said[i]
 		for _, account := range slices.Concat(s.left, s.right) {
-			if s.action == record.Merge {
+			switch s.action {
+			case record.Merge:
 				merges[account] = append(merges[account], s)
-			} else if s.action == record.Mark {
+			case record.Mark:
 				if earlier := marks[account]; earlier != nil && earlier.value != s.value {
 					found = append(found, []*record.Decision{earlier.decision, s.decision})
 				}

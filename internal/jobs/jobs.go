@@ -48,10 +48,10 @@ type runner struct {
 // them. It fails only if it cannot start. The location is the one that db was opened with.
 func Run(ctx context.Context, db *whodid.DB, location string, options Options) error {
 	err := (&runner{Options: options, db: db, ended: make(chan struct{}, 1)}).run(ctx, location)
-	if err == nil || ctx.Err() != nil {
-		return nil
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("starting the schedule: %w", err)
 	}
-	return fmt.Errorf("starting the schedule: %w", err)
+	return nil
 }
 
 func (r *runner) run(ctx context.Context, location string) (err error) {

@@ -16,7 +16,9 @@ import (
 	"github.com/whodid/whodid/internal/testenv"
 )
 
-func serve(every string) []string { return []string{"serve", "--listen", "127.0.0.1:0", "--every", every} }
+func serve(every string) []string {
+	return []string{"serve", "--listen", "127.0.0.1:0", "--every", every}
+}
 
 func commitsBy(from, to int) (commits []testenv.Commit) {
 	for n := from; n < to; n++ {

@@ -196,7 +196,7 @@ func (r *resolver) readNames() {
 
 func (n *name) add(account *record.Summary) {
 	n.activities += account.Activities
-	n.period.widen(period{account.First, account.Last})
+	n.widen(period{account.First, account.Last})
 }
 
 // period is the time from a first activity to a last. The zero value is none.

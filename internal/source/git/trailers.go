@@ -48,10 +48,10 @@ func appendTrailers(roles []record.Role, message string, known signatures) []rec
 // cutTrailer splits a line of the form "Some-key: value".
 func cutTrailer(line string) (key, value string, ok bool) {
 	for i := range len(line) {
-		switch c := line[i]; {
-		case c == ':':
+		switch line[i] {
+		case ':':
 			return line[:i], line[i+1:], i > 0
-		case c == ' ':
+		case ' ':
 			value, ok = strings.CutPrefix(strings.TrimLeft(line[i:], " "), ":")
 			return line[:i], value, ok && i > 0
 		}
