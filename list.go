@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/store"
 )
 
 // People lists people, those who wrote the most first: all, or each one that a WHO could mean.
@@ -21,7 +22,7 @@ func (db *DB) People(ctx context.Context, who string, query PeopleQuery) iter.Se
 		}
 	}
 	if err != nil {
-		return failed[Person](err)
+		return store.Failed[Person](err)
 	}
 	return db.store.People(ctx, query)
 }
@@ -33,7 +34,7 @@ func (db *DB) Accounts(ctx context.Context, who string, query AccountQuery) iter
 		err = oneOf("kind", query.Kind, record.Kinds)
 	}
 	if err != nil {
-		return failed[Account](err)
+		return store.Failed[Account](err)
 	}
 	return db.store.Accounts(ctx, query)
 }
@@ -45,10 +46,14 @@ func (db *DB) Activity(ctx context.Context, who string, query ActivityQuery) ite
 		err = oneOf("role", query.Role, record.RoleNames)
 	}
 	if err != nil {
-		return failed[Activity](err)
+		return store.Failed[Activity](err)
 	}
 	return db.store.Activity(ctx, query)
 }
+
+// IndexActivity makes pages of everybody's activity quick from now on, at a small cost to each later
+// collection. It takes a pass over all activity the first time.
+func (db *DB) IndexActivity(ctx context.Context) error { return db.store.IndexActivity(ctx) }
 
 // Census counts the sources, accounts, people and suggestions.
 func (db *DB) Census(ctx context.Context) (Census, error) { return db.store.Census(ctx) }
@@ -93,13 +98,6 @@ func oneOf[T ~string](what string, value T, allowed []T) error {
 		names[i] = string(name)
 	}
 	return invalid(fmt.Errorf("unknown %s %q; it is one of %s", what, value, strings.Join(names, ", ")))
-}
-
-func failed[T any](err error) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var zero T
-		yield(zero, err)
-	}
 }
 
 func accountIDs(accounts []Account) []string {

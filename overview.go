@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -35,72 +34,39 @@ type MonthCount struct {
 	Count int64     `json:"count"`
 }
 
-// figures is the part of an Overview that takes a pass over all accounts. It holds for one edition.
-type figures struct {
-	sync.Mutex
-	edition store.Edition
-	census  Census
-	spread  store.Spread
-}
-
 // Overview sums up the database as of its last resolution, with the present state of each source.
 func (db *DB) Overview(ctx context.Context) (o Overview, err error) {
-	f := &db.figures
-	f.Lock()
-	defer f.Unlock()
 	err = db.store.View(ctx, func(r store.Reader) error {
-		if err := f.refresh(ctx, r); err != nil {
+		figures, err := r.Figures(ctx)
+		if err != nil {
 			return err
 		}
 		sources, err := r.Sources(ctx)
-		o = f.overview(sources)
+		o = overviewOf(figures, sources)
 		return err
 	})
 	return o, err
 }
 
-func (f *figures) refresh(ctx context.Context, r store.Reader) error {
-	edition, err := r.Edition(ctx)
-	if err != nil || edition == f.edition {
-		return err
-	}
-	census, err := r.Census(ctx)
-	if err != nil {
-		return err
-	}
-	spread, err := r.Spread(ctx)
-	if err == nil {
-		f.edition, f.census, f.spread = edition, census, spread
-	}
-	return err
-}
-
-func (f *figures) overview(sources []Source) Overview {
-	o := Overview{Census: f.census, Systems: append([]System{}, f.spread.Systems...), Sources: []SourceOverview{}, Active: []MonthCount{}}
-	o.Census.Accounts, o.Census.Sources = maps.Clone(f.census.Accounts), 0
+func overviewOf(f store.Figures, sources []Source) Overview {
+	o := Overview{Census: f.Census, Systems: append([]System{}, f.Systems...), Sources: []SourceOverview{}, Active: []MonthCount{}}
 	for _, source := range sources {
-		shown := SourceOverview{Source: source}
-		if share := f.spread.BySource[source.ID]; share != nil {
-			shown.Attribution = *share
-		}
-		if o.Sources = append(o.Sources, shown); source.Enabled {
-			o.Census.Sources++
-		}
+		o.Sources = append(o.Sources, SourceOverview{source, f.BySource[source.ID]})
 	}
-	for _, month := range slices.Sorted(maps.Keys(f.spread.Active)) {
-		o.Active = append(o.Active, MonthCount{month.Start(), f.spread.Active[month]})
+	for _, month := range slices.Sorted(maps.Keys(f.Active)) {
+		o.Active = append(o.Active, MonthCount{month.Start(), f.Active[month]})
 	}
 	return o
 }
 
-// Waiting counts the suggestions. It costs far less than Census.
-func (db *DB) Waiting(ctx context.Context) (int64, error) { return db.store.Waiting(ctx) }
+// Waiting counts the suggestions.
+func (db *DB) Waiting(ctx context.Context) (int64, error) {
+	census, err := db.Census(ctx)
+	return census.Suggestions, err
+}
 
 // Ping fails if the database does not answer.
-func (db *DB) Ping(ctx context.Context) error {
-	_, err := db.store.Edition(ctx)
-	return err
-}
+func (db *DB) Ping(ctx context.Context) error { return db.store.Ping(ctx) }
 
 // Kinds lists every Kind.
 func Kinds() []Kind { return slices.Clone(record.Kinds) }

@@ -26,7 +26,6 @@ import (
 type DB struct {
 	store   *store.Store
 	options Options
-	figures figures
 }
 
 // Options adjusts Open. The zero value is right for most programs.

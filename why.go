@@ -75,17 +75,15 @@ func inTreeOrder(accounts []Account) []Account {
 }
 
 func witnesses(ctx context.Context, r store.Reader, accounts []Account) ([]Witness, error) {
+	earliest, err := r.FirstActivity(ctx, accountIDs(accounts))
 	seen := make([]Witness, len(accounts))
 	for i, a := range accounts {
 		seen[i].Account = a
-		for first, err := range r.Activity(ctx, ActivityQuery{Accounts: []string{a.ID}, OldestFirst: true, Limit: 1}) {
-			if err != nil {
-				return nil, err
-			}
+		if first, active := earliest[a.ID]; active {
 			seen[i].FirstSeen = &first
 		}
 	}
-	return seen, nil
+	return seen, err
 }
 
 // Comparison says why two WHOs are, or are not, one person.

@@ -29,6 +29,9 @@ func FoldAddress(address string) string {
 // FoldName is the form in which names are looked up: in lower case, without accents, and with
 // single spaces.
 func FoldName(name string) string {
+	if isPlain(name) {
+		return strings.ToLower(name)
+	}
 	bare := strings.Map(func(c rune) rune {
 		switch c = unicode.ToLower(c); {
 		case c < utf8.RuneSelf:
@@ -40,6 +43,16 @@ func FoldName(name string) string {
 		return c
 	}, norm.NFD.String(Text(name)))
 	return strings.Join(strings.Fields(bare), " ")
+}
+
+// isPlain reports whether text is visible ASCII, with single spaces between its words.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
 }
 
 // stroked has the letters whose marks Unicode does not take apart from them.

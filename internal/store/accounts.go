@@ -92,13 +92,28 @@ func (r Reader) Accounts(ctx context.Context, q AccountQuery) iter.Seq2[Account,
 	for _, single := range []struct{ before, value, after string }{
 		{"a.folded_name = ", record.FoldName(q.Name), ""},
 		{"a.id IN (SELECT account_id FROM sighting WHERE field IN ('name', 'email', 'login') AND folded = ", record.FoldAddress(q.Former), ")"},
-		{"s.kind = ", string(q.Kind), ""}, {"a.system = ", string(q.Source), ""}, {"a.public_id > ", q.After, ""},
 	} {
 		if single.value != "" {
 			f.require(single.before + f.bind(record.Text(single.value)) + single.after)
 		}
 	}
-	f.require(f.accountScope(q.Search, q.Project))
+	limit := q.Limit // what the finder can be held to
+	if len(f.conditions) > 0 {
+		limit = 0
+	}
+	if q.Search != "" || q.Project != "" || limit > 0 {
+		ids, err := r.findAccounts(ctx, q, limit)
+		if err != nil {
+			return Failed[Account](err)
+		}
+		f.require("a.id = ANY(" + f.bind(ids) + ")")
+	} else {
+		for _, single := range [][2]string{{"s.kind = ", string(q.Kind)}, {"a.system = ", string(q.Source)}, {"a.public_id > ", q.After}} {
+			if single[1] != "" {
+				f.require(single[0] + f.bind(record.Text(single[1])))
+			}
+		}
+	}
 	return stream(ctx, r, func(a *Account) []param {
 		return append([]param{&a.ID, &a.UUID, &a.Source, &a.Host, &a.Kind, &a.Name, &a.Email, &a.Login, &a.Person, &a.Method, &a.Note,
 			&a.Link.To, &a.Link.Rule, &a.Link.Reason, &a.Link.Evidence}, a.fields()...)

@@ -31,19 +31,30 @@ type ActivityQuery struct {
 	Role         record.RoleName
 	Project      string
 	Since, Until time.Time // Until is exclusive
-	OldestFirst  bool
 	After        *Activity // the last one of the page before
 	Limit        int
 }
 
 var publicRef = schemaWords{}.Ref("f.ref", "o")
 
-// Activity lists roles, the newest first.
-func (r Reader) Activity(ctx context.Context, q ActivityQuery) iter.Seq2[Activity, error] {
+// activityColumns are those of a role r, with its fact f, source o, account a and standing s.
+var activityColumns = `r.occurred_at, f.kind, ` + publicRef + `, r.name, a.public_id, CASE WHEN a.name = '' THEN a.login ELSE a.name END,
+	COALESCE(s.cntrb_id, ''), o.location, o.project, CASE WHEN f.title = '' THEN substr(f.body, 1, 120) ELSE f.title END, f.url`
+
+func (a *Activity) fields() []param {
+	return []param{unixTime{&a.At}, &a.Kind, &a.Ref, &a.Role, &a.Account, &a.Name, &a.Person, &a.Source, &a.Project, firstLine{&a.Title}, &a.URL}
+}
+
+// countedRole goes with "role r CROSS JOIN fact f", which SQLite reads in that order.
+const countedRole = "f.id = r.fact_id AND f.counted = 1 AND " + notRepeated
+
+// activityIn lists the roles of a query that lie in some lanes and a window.
+func (r Reader) activityIn(ctx context.Context, q ActivityQuery, l lanes, w window) iter.Seq2[Activity, error] {
 	var f filter
-	f.require("f.counted = 1 AND " + notRepeated)
-	if q.Accounts != nil {
-		f.require("r.account_id IN (SELECT id FROM account WHERE public_id = ANY(" + f.bind(q.Accounts) + "))")
+	f.require(countedRole)
+	f.require("r.occurred_at BETWEEN " + f.bind(w.from) + " AND " + f.bind(w.to))
+	if len(l.values) > 0 {
+		f.require(l.column + " IN (" + strings.Join(l.values, ", ") + ")")
 	}
 	if q.Role != "" {
 		f.require("r.name = " + f.bind(string(q.Role)))
@@ -51,28 +62,17 @@ func (r Reader) Activity(ctx context.Context, q ActivityQuery) iter.Seq2[Activit
 	if q.Project != "" {
 		f.require("o.project = " + f.bind(record.Text(q.Project)))
 	}
-	if !q.Since.IsZero() {
-		f.require("r.occurred_at <> 0 AND r.occurred_at >= " + f.bind(q.Since.Unix()))
-	}
-	if !q.Until.IsZero() {
-		f.require("r.occurred_at <> 0 AND r.occurred_at < " + f.bind(q.Until.Unix()))
-	}
-	direction, beyond := " DESC", "<"
-	if q.OldestFirst {
-		direction, beyond = "", ">"
+	if !q.Since.IsZero() || !q.Until.IsZero() {
+		f.require("r.occurred_at <> 0")
 	}
 	if after := q.After; after != nil {
-		at := f.bind(unix(after.At))
-		f.require("r.occurred_at " + beyond + "= " + at + " AND (r.occurred_at <> " + at + " OR (" + publicRef + ", r.name, a.public_id) > (" +
-			f.bind(after.Ref) + ", " + f.bind(string(after.Role)) + ", " + f.bind(after.Account) + "))")
+		f.require("r.occurred_at <> " + f.bind(unix(after.At)) + " OR (" + publicRef + ", r.name, a.public_id) > (" +
+			f.bind(after.Ref) + ", " + f.bind(string(after.Role)) + ", " + f.bind(after.Account) + ")")
 	}
-	return stream(ctx, r, func(a *Activity) []param {
-		return []param{unixTime{&a.At}, &a.Kind, &a.Ref, &a.Role, &a.Account, &a.Name, &a.Person, &a.Source, &a.Project, firstLine{&a.Title}, &a.URL}
-	}, `SELECT r.occurred_at, f.kind, `+publicRef+`, r.name, a.public_id, CASE WHEN a.name = '' THEN a.login ELSE a.name END,
-			COALESCE(s.cntrb_id, ''), o.location, o.project, CASE WHEN f.title = '' THEN substr(f.body, 1, 120) ELSE f.title END, f.url
-		FROM role r JOIN fact f ON f.id = r.fact_id JOIN source o ON o.id = f.source_id
-		JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = a.id`+f.where()+
-		" ORDER BY r.occurred_at"+direction+", 3, 4, 5"+limitClause(q.Limit), f.args...)
+	f.require("o.id = f.source_id AND a.id = r.account_id")
+	return stream(ctx, r, (*Activity).fields, "SELECT "+activityColumns+`
+		FROM role r CROSS JOIN fact f CROSS JOIN source o CROSS JOIN account a LEFT JOIN standing s ON s.id = a.id`+f.where()+
+		" ORDER BY r.occurred_at DESC, 3, 4, 5"+limitClause(q.Limit), f.args...)
 }
 
 // firstLine scans text up to its first line break.

@@ -37,7 +37,7 @@ func (s *Store) lendAutomationFunction(ctx context.Context, conn *sql.Conn, quer
 	if _, ok := s.engine.(sqlite); !ok || !strings.Contains(strings.ToLower(query), automationFunction) {
 		return nil
 	}
-	r := Reader{conn, s.engine}
+	r := s.on(conn, conn)
 	rules, err := r.automationRules(ctx)
 	if err != nil {
 		return err

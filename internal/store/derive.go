@@ -45,6 +45,12 @@ func (r Reader) Outdated(ctx context.Context, resolver Resolver) (bool, error) {
 // Derive brings everything that is derived up to date with the facts and decisions. The resolver
 // runs only if they changed, and only differences are written.
 func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
+	if err := tx.indexSources(ctx); err != nil {
+		return err
+	}
+	if err := tx.engine.analyze(ctx, tx); err != nil {
+		return err
+	}
 	if err := tx.deriveTickets(ctx); err != nil {
 		return err
 	}
@@ -71,6 +77,9 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 		return err
 	}
 	if err := tx.saveOutcome(ctx, loaded, outcome); err != nil {
+		return err
+	}
+	if err := tx.engine.analyze(ctx, tx); err != nil {
 		return err
 	}
 	_, err = tx.exec(ctx, "UPDATE state SET resolved = $1, decided = $2, resolver_version = $3", current.changes, current.decision, current.version)

@@ -39,7 +39,7 @@ func (tx *Tx) PutHealEntry(ctx context.Context, e HealEntry) error {
 func (tx *Tx) ForgetPeople(ctx context.Context) error {
 	return tx.execAll(ctx, []string{
 		"UPDATE account SET stale = 1", "DELETE FROM standing", "DELETE FROM person", "DELETE FROM suggestion", "DELETE FROM warning",
-		"UPDATE state SET changes = changes + 1",
+		"DELETE FROM finder", "UPDATE state SET changes = changes + 1",
 	})
 }
 

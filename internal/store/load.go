@@ -19,6 +19,15 @@ type loadedFacts struct {
 	indexes []record.Index  // by private id; Nobody for an account that is left out
 	sources map[int64]int32 // by private id; a disabled source is left out
 	roster  *roster.Roster
+
+	publicIDs     []string // by account index
+	contributions []contribution
+}
+
+// contribution says that an account was active in a source, and how much it wrote there.
+type contribution struct {
+	account          int64
+	source, authored int32
 }
 
 func (l *loadedFacts) index(id int64) record.Index {
@@ -76,22 +85,23 @@ func (l *loadedFacts) loadAccounts(ctx context.Context, tx *Tx) error {
 		return err
 	}
 	accounts, live, noreply := make([]record.Summary, end), make([]bool, end), make([]int64, end)
-	var id, owner int64
-	var kept bool
-	var uuidText, system, host, key string
+	publicIDs := make([]string, end)
+	var id, owner, kept int64
+	var uuidText []byte
+	var publicID, system, host, key, name, email string
 	var a record.Summary
-	err = tx.each(ctx, []param{&id, &uuidText, &system, &host, &key, &a.Name, &a.Email, &a.Login, &a.Type, &a.CreatedAt, &owner, &kept}, func() {
-		a.ID, a.Key = uuid.MustParse(uuidText), storedKey(system, host, key, a.Name, a.Email)
+	err = tx.scan(ctx, []param{&id, &uuidText, &publicID, &system, &host, &key, &name, &email, &a.Login, &a.Type, &a.CreatedAt, &owner, &kept}, func() {
+		a.ID, a.Key, a.Name, a.Email = uuid.Must(uuid.ParseBytes(uuidText)), storedKey(system, host, key, name, email), name, email
 		if a.Key.IsSignature() {
 			a.Name, a.Email = a.Key.NameAndEmail()
 		}
-		accounts[id], live[id], noreply[id] = a, kept, owner
-	}, "SELECT id, uuid, system, host, key, name, email, login, type, created_at, COALESCE(noreply_id, 0), kept FROM account")
+		accounts[id], publicIDs[id], live[id], noreply[id] = a, publicID, kept == 1, owner
+	}, "SELECT id, uuid, public_id, system, host, key, name, email, login, type, created_at, COALESCE(noreply_id, 0), kept FROM account")
 	if err != nil {
 		return err
 	}
 	var stored storedTally
-	err = tx.each(ctx, stored.fields(), func() {
+	err = tx.scan(ctx, stored.fields(), func() {
 		source, enabled := l.sources[stored.other]
 		if !enabled {
 			return
@@ -103,15 +113,18 @@ func (l *loadedFacts) loadAccounts(ctx context.Context, tx *Tx) error {
 			account.Add(stored.decode())
 		}
 		account.Sources, live[stored.account] = append(account.Sources, source), true
+		if stored.totals.Activities > 0 {
+			l.contributions = append(l.contributions, contribution{stored.account, source, stored.totals.Authored})
+		}
 	}, "SELECT "+tallyColumns+" FROM tally")
 	for id, owner := range noreply {
 		live[owner] = owner != 0 && (live[owner] || live[id])
 	}
-	l.Accounts, l.indexes = accounts[:0], slices.Repeat([]record.Index{record.Nobody}, int(end))
+	l.Accounts, l.publicIDs, l.indexes = accounts[:0], publicIDs[:0], slices.Repeat([]record.Index{record.Nobody}, int(end))
 	for id := range accounts {
 		if live[id] {
 			l.indexes[id] = record.Index(len(l.Accounts))
-			l.Accounts, l.ids = append(l.Accounts, accounts[id]), append(l.ids, int64(id))
+			l.Accounts, l.publicIDs, l.ids = append(l.Accounts, accounts[id]), append(l.publicIDs, publicIDs[id]), append(l.ids, int64(id))
 		}
 	}
 	return err
@@ -120,7 +133,7 @@ func (l *loadedFacts) loadAccounts(ctx context.Context, tx *Tx) error {
 func (l *loadedFacts) loadSightings(ctx context.Context, tx *Tx) error {
 	var id int64
 	var s record.Sighting
-	return tx.each(ctx, []param{&id, &s.Field, &s.Value, &s.First, &s.Last}, func() {
+	return tx.scan(ctx, []param{&id, (*string)(&s.Field), &s.Value, &s.First, &s.Last}, func() {
 		if at := l.index(id); at != record.Nobody {
 			l.Accounts[at].Sightings = append(l.Accounts[at].Sightings, s)
 		}
@@ -129,9 +142,10 @@ func (l *loadedFacts) loadSightings(ctx context.Context, tx *Tx) error {
 
 func (l *loadedFacts) loadTies(ctx context.Context, tx *Tx) error {
 	var account, other int64
+	var value string
 	var t record.Tie
-	return tx.each(ctx, []param{&t.Type, &account, &other, &t.Value, &t.Detail, &t.Count, &t.Ref, &t.At}, func() {
-		t.Account, t.Other, t.Value = l.index(account), l.index(other), unescape(t.Value)
+	return tx.scan(ctx, []param{(*string)(&t.Type), &account, &other, &value, &t.Detail, &t.Count, &t.Ref, &t.At}, func() {
+		t.Account, t.Other, t.Value = l.index(account), l.index(other), unescape(value)
 		if (account == 0 || t.Account != record.Nobody) && (other == 0 || t.Other != record.Nobody) {
 			l.Ties = append(l.Ties, t)
 		}

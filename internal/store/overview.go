@@ -2,84 +2,14 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"github.com/whodid/whodid/internal/record"
 )
 
-// Edition changes whenever people have been derived again.
-type Edition = progress
-
-// Edition says which resolution a reader sees.
-func (r Reader) Edition(ctx context.Context) (Edition, error) {
-	_, resolved, err := r.progress(ctx, "")
-	return resolved, err
-}
-
-// Waiting counts the suggestions.
-func (r Reader) Waiting(ctx context.Context) (count int64, err error) {
-	err = r.one(ctx, []param{&count}, "SELECT count(*) FROM suggestion")
-	return count, err
-}
-
-// Attribution divides what was written in a source by who wrote it.
-type Attribution struct {
-	People     int64 `json:"people"`     // who had any role there
-	ByPeople   int64 `json:"by_people"`  // commits, pull requests and messages that have a person
-	Automated  int64 `json:"automated"`  // those of bots, agents and relays
-	Unassigned int64 `json:"unassigned"` // those of unlinked, placeholder and deleted accounts
-}
-
-// Spread is how activity divides among sources and months.
-type Spread struct {
-	BySource map[int64]*Attribution
-	Active   map[record.Month]int64 // people with any role in the month
-	Systems  []record.System        // those that have accounts
-}
-
-// Spread sums up the tallies of the enabled sources.
-func (r Reader) Spread(ctx context.Context) (Spread, error) {
-	spread := Spread{BySource: map[int64]*Attribution{}, Active: map[record.Month]int64{}}
-	presence := map[int64]*record.Tally{} // each person's months
-	seenIn := map[pair]bool{}
-	var stored storedTally
-	var person int64
-	var kind record.Kind
-	err := r.each(ctx, []param{&person, &kind, &stored.other, &stored.totals.Authored, &stored.spread}, func() {
-		if spread.BySource[stored.other] == nil {
-			spread.BySource[stored.other] = &Attribution{}
-		}
-		share, authored := spread.BySource[stored.other], int64(stored.totals.Authored)
-		switch {
-		case person != 0:
-			share.ByPeople += authored
-			seenIn[pair{person, stored.other}] = true
-			if presence[person] == nil {
-				presence[person] = &record.Tally{}
-			}
-			presence[person].Add(record.Tally{Months: stored.decode().Months})
-		case kind == record.Bot || kind == record.Agent || kind == record.Relay:
-			share.Automated += authored
-		default:
-			share.Unassigned += authored
-		}
-	}, `SELECT COALESCE(s.person_id, 0), s.kind, t.source_id, t.authored, t.spread
-		FROM tally t JOIN standing s ON s.id = t.account_id WHERE t.activities > 0`)
-	if err != nil {
-		return spread, err
-	}
-	for key := range seenIn {
-		spread.BySource[key.other].People++
-	}
-	for _, tally := range presence {
-		for _, month := range tally.Months {
-			spread.Active[month]++
-		}
-	}
-	var system record.System
-	err = r.each(ctx, []param{&system}, func() { spread.Systems = append(spread.Systems, system) }, "SELECT DISTINCT system FROM account")
-	slices.Sort(spread.Systems)
-	return spread, err
+// Ping fails if the database does not answer.
+func (r Reader) Ping(ctx context.Context) error {
+	_, _, err := r.progress(ctx, "")
+	return err
 }
 
 // Presence is when some accounts were active in one source.

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"iter"
-	"strings"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -46,12 +45,19 @@ type PeopleQuery struct {
 // People lists people, those who wrote the most first.
 func (r Reader) People(ctx context.Context, q PeopleQuery) iter.Seq2[Person, error] {
 	var f filter
-	f.filterPeople(q)
 	if q.IDs != nil {
 		f.require("p.id IN (SELECT person_id FROM standing WHERE cntrb_id = ANY(" + f.bind(q.IDs) + "))")
 	}
-	if q.Search != "" || q.Project != "" {
-		f.require("p.id IN (SELECT s.person_id FROM standing s JOIN account a ON a.id = s.id WHERE " + f.accountScope(q.Search, q.Project) + ")")
+	if q.Search != "" || q.Project != "" || q.Source != "" || q.Joined || !q.ActiveSince.IsZero() {
+		limit := q.Limit
+		if q.IDs != nil {
+			limit = 0
+		}
+		ids, err := r.findPeople(ctx, q, limit)
+		if err != nil {
+			return Failed[Person](err)
+		}
+		f.require("p.id = ANY(" + f.bind(ids) + ")")
 	}
 	if after := q.After; after != nil {
 		authored, activities := f.bind(after.Authored), f.bind(after.Activities)
@@ -62,50 +68,4 @@ func (r Reader) People(ctx context.Context, q PeopleQuery) iter.Seq2[Person, err
 		return append([]param{&p.ID, &p.Name, &p.Email, &p.Login, &p.Accounts}, p.fields()...)
 	}, "SELECT p.cntrb_id, p.name, p.email, p.login, p.accounts, "+totalColumns+" FROM person p"+f.where()+
 		" ORDER BY p.authored DESC, p.activities DESC, p.cntrb_id"+limitClause(q.Limit), f.args...)
-}
-
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// accountScope is the condition that an account a, with its standing s, fits a search and a project.
-func (f *filter) accountScope(search, project string) string {
-	condition := "1 = 1"
-	if search != "" {
-		like := ` LIKE ` + f.bind("%"+likeEscaper.Replace(record.FoldName(strings.TrimPrefix(search, "@")))+"%") + ` ESCAPE '\'`
-		condition += " AND (a.folded_name" + like + " OR a.address" + like + " OR lower(s.login)" + like + ")"
-	}
-	if project != "" {
-		condition += ` AND EXISTS (SELECT 1 FROM tally t JOIN source o ON o.id = t.source_id
-			WHERE t.account_id = a.id AND o.disabled = 0 AND o.project = ` + f.bind(record.Text(project)) + ")"
-	}
-	return condition
-}
-
-// Census counts what a database holds.
-type Census struct {
-	Sources     int64                 `json:"sources"`
-	Accounts    map[record.Kind]int64 `json:"accounts"`
-	Signatures  int64                 `json:"signatures"` // the git accounts among them
-	Unlinked    int64                 `json:"unlinked"`   // human accounts without a person
-	People      int64                 `json:"people"`
-	Suggestions int64                 `json:"suggestions"`
-}
-
-// Census counts the sources, accounts, people and suggestions.
-func (r Reader) Census(ctx context.Context) (Census, error) {
-	c := Census{Accounts: map[record.Kind]int64{}}
-	var kind record.Kind
-	var accounts, signatures, linked int64
-	err := r.each(ctx, []param{&kind, &accounts, &signatures, &linked}, func() {
-		c.Accounts[kind], c.Signatures = accounts, c.Signatures+signatures
-		if kind == record.Human {
-			c.Unlinked = accounts - linked
-		}
-	}, `SELECT s.kind, count(*), count(*) FILTER (WHERE a.system = 'git'), count(s.person_id)
-		FROM standing s JOIN account a ON a.id = s.id GROUP BY s.kind`)
-	if err != nil {
-		return c, err
-	}
-	err = r.one(ctx, []param{&c.Sources, &c.People, &c.Suggestions},
-		"SELECT (SELECT count(*) FROM source WHERE disabled = 0), (SELECT count(*) FROM person), (SELECT count(*) FROM suggestion)")
-	return c, err
 }

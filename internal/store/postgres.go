@@ -8,6 +8,7 @@ import (
 	"iter"
 	"maps"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -33,6 +34,7 @@ func openPostgres(url string, _ bool) (*sql.DB, engine, error) {
 	maps.Copy(config.RuntimeParams, keepAlive)
 	db := stdlib.OpenDB(*config)
 	db.SetMaxIdleConns(8)
+	db.SetMaxOpenConns(48) // well above the locks that a worker can hold, and below the server's default
 	return db, postgres{}, nil
 }
 
@@ -95,9 +97,22 @@ func (postgres) repeat(ctx context.Context, conn *sql.Conn, statement string, ro
 	return withPostgres(conn, func(raw *pgx.Conn) error { return raw.SendBatch(ctx, &batch).Close() })
 }
 
+// analyze does not wait for autovacuum, before whose next round a look-up would scan millions of rows.
+func (postgres) analyze(ctx context.Context, tx *Tx) error {
+	grown, err := column[string](ctx, tx.Reader, `
+		SELECT oid::regclass::text FROM pg_class
+		WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind = 'r'
+		  AND (pg_relation_size(oid) / 8192 > 2 * relpages + 200
+		       OR relpages > 200 AND NOT EXISTS (SELECT 1 FROM pg_stats WHERE schemaname = current_schema() AND tablename = relname))`)
+	if err == nil && len(grown) > 0 {
+		_, err = tx.exec(ctx, "ANALYZE (SKIP_LOCKED) "+strings.Join(grown, ", "))
+	}
+	return err
+}
+
 // tables leaves out what extensions have put in the schema.
 func (e postgres) tables(ctx context.Context, db *sql.DB) ([]string, error) {
-	return column[string](ctx, Reader{db, e}, `
+	return column[string](ctx, Reader{querier: db, engine: e}, `
 		SELECT c.relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE n.nspname = current_schema() AND c.relkind IN ('r', 'p', 'v', 'm')
 		  AND NOT EXISTS (SELECT 1 FROM pg_depend d WHERE d.objid = c.oid AND d.deptype = 'e')`)

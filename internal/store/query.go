@@ -23,6 +23,8 @@ type querier interface {
 type Reader struct {
 	querier querier
 	engine  engine
+	cache   *finderCache
+	conn    *sql.Conn // that of its transaction, if it has one
 }
 
 func (r Reader) adapt(query string, args []param) (string, []param, error) {
@@ -77,6 +79,14 @@ func stream[T any](ctx context.Context, r Reader, columns func(*T) []param, quer
 		if err := rows.Err(); err != nil {
 			yield(zero, err)
 		}
+	}
+}
+
+// Failed is a listing that yields only an error.
+func Failed[T any](err error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var zero T
+		yield(zero, err)
 	}
 }
 

@@ -112,7 +112,7 @@ func (tx *Tx) syncProject(ctx context.Context, table, project, columns string, r
 func (tx *Tx) syncPart(ctx context.Context, table string, part filter, columns string, rows rowSource) (changed []int64, err error) {
 	stale := map[int64]int64{}
 	var id, digest int64
-	err = tx.each(ctx, []param{&id, &digest}, func() { stale[id] = digest }, "SELECT id, digest FROM "+table+part.where(), part.args...)
+	err = tx.scan(ctx, []param{&id, &digest}, func() { stale[id] = digest }, "SELECT id, digest FROM "+table+part.where(), part.args...)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (tx *Tx) saveOutcome(ctx context.Context, l *loadedFacts, outcome record.Ou
 			if s.Person != record.Nobody {
 				person = people[s.Person].uuid
 			}
-			r.int(l.id(*i)).text(string(s.Kind)).id(l.id(s.Person)).optional(person).text(s.Method).text(cmp.Or(a.Login, s.Login)).
+			r.int(l.id(*i)).text(string(s.Kind)).id(l.id(s.Person)).optional(person).text(s.Method).text(loginOf(a, s)).
 				optional(s.Alias).text(s.Note).id(l.id(s.Link.To)).text(s.Link.Rule).text(s.Link.Reason).text(s.Link.Evidence).totals(&a.Tally)
 		}))
 	if err != nil {
@@ -49,8 +49,17 @@ func (tx *Tx) saveOutcome(ctx context.Context, l *loadedFacts, outcome record.Ou
 	if err != nil {
 		return err
 	}
+	if err := tx.saveFinder(ctx, finderBlocks(l, &outcome, people)); err != nil {
+		return err
+	}
+	if err := tx.saveFigures(ctx, figuresOf(l, &outcome)); err != nil {
+		return err
+	}
 	return tx.saveDoubts(ctx, l, outcome)
 }
+
+// loginOf is an account's own login, or else the one in its noreply address.
+func loginOf(a *record.Summary, s *record.Standing) string { return cmp.Or(a.Login, s.Login) }
 
 type personTotals struct {
 	uuid     string

@@ -94,7 +94,10 @@ func (tx *Tx) addSource(ctx context.Context, source Source) (Source, error) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		source.ID, source.Kind, source.Location, source.Host, connection, record.Text(source.Project), source.Options,
 		record.Scope(record.System(source.Kind), source.Location))
-	return source, err
+	if err != nil {
+		return Source{}, err
+	}
+	return source, tx.indexSources(ctx)
 }
 
 func (tx *Tx) enableSource(ctx context.Context, id int64, enabled bool) error {

@@ -55,6 +55,9 @@ func openSQLite(path string, create bool) (*sql.DB, engine, error) {
 	uri := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
 		"?modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	db, err := driver.Open(uri, func(conn *sqlite3.Conn) error { return conn.Exec(sqliteSettings) })
+	if err == nil {
+		db.SetMaxIdleConns(4) // a new connection parses the schema and starts with a cold cache
+	}
 	return db, sqlite{path}, err
 }
 
@@ -83,6 +86,9 @@ func (sqlite) argument(value param) (param, error) {
 	}
 	return value, nil
 }
+
+// analyze has nothing to do: our statements are written for the plans that SQLite makes without statistics.
+func (sqlite) analyze(context.Context, *Tx) error { return nil }
 
 // lock has nothing to do: the driver begins write transactions with BEGIN IMMEDIATE.
 func (sqlite) lock(context.Context, *sql.Tx) error { return nil }
@@ -166,7 +172,7 @@ func bindSQLite(stmt *sqlite3.Stmt, position int, v value) error {
 }
 
 func (e sqlite) tables(ctx context.Context, db *sql.DB) ([]string, error) {
-	names, err := column[string](ctx, Reader{db, e}, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+	names, err := column[string](ctx, Reader{querier: db, engine: e}, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
 	if errors.Is(err, sqlite3.NOTADB) {
 		return nil, errNotOurs
 	}

@@ -28,6 +28,10 @@ type engine interface {
 	// insert and repeat write many rows on the connection of an open transaction.
 	insert(ctx context.Context, conn *sql.Conn, table string, columns []string, rows rowSource) error
 	repeat(ctx context.Context, conn *sql.Conn, statement string, rows rowSource) error
+	// scan reads many rows on the connection of an open transaction.
+	scan(ctx context.Context, conn *sql.Conn, fields []param, visit func(), query string, args []param) error
+	// analyze gives the planner statistics of the tables that have grown.
+	analyze(ctx context.Context, tx *Tx) error
 	// tables lists the tables and views that the database already has.
 	tables(ctx context.Context, db *sql.DB) ([]string, error)
 	// migrate brings a database that is empty or ours up to date.
@@ -53,7 +57,7 @@ func Open(ctx context.Context, location string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Reader: Reader{querier: db, engine: eng}, db: db}
+	s := &Store{Reader: Reader{querier: db, engine: eng, cache: &finderCache{}}, db: db}
 	if err := s.prepare(ctx, create); err != nil {
 		if !IsPostgres(location) {
 			err = fmt.Errorf("%s: %w", location, err)
@@ -72,6 +76,8 @@ type errNoDatabase struct{}
 func (errNoDatabase) Error() string        { return "there is no whodid database here yet" }
 func (errNoDatabase) Is(target error) bool { return target == fs.ErrNotExist }
 
+func (s *Store) on(q querier, conn *sql.Conn) Reader { return Reader{q, s.engine, s.cache, conn} }
+
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
@@ -80,10 +86,7 @@ func (s *Store) DB() *sql.DB { return s.db }
 
 // Tx is a write transaction. Only one is open at a time in a database, across all processes, so
 // it can hand out ids and compare before it writes.
-type Tx struct {
-	Reader
-	conn *sql.Conn
-}
+type Tx struct{ Reader }
 
 // SQL is the transaction, for package identity.
 func (tx *Tx) SQL() *sql.Tx { return tx.querier.(*sql.Tx) }
@@ -109,7 +112,7 @@ func (s *Store) Update(ctx context.Context, work func(*Tx) error) error {
 	if err := s.engine.lock(ctx, tx); err != nil {
 		return err
 	}
-	if err := work(&Tx{Reader: Reader{querier: tx, engine: s.engine}, conn: conn}); err != nil {
+	if err := work(&Tx{s.on(tx, conn)}); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -121,10 +124,15 @@ func (s *Store) View(ctx context.Context, work func(Reader) error) error {
 	if _, ok := s.engine.(postgres); ok {
 		options.Isolation = sql.LevelRepeatableRead
 	}
-	tx, err := s.db.BeginTx(ctx, options)
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	tx, err := conn.BeginTx(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback()
-	return work(Reader{querier: tx, engine: s.engine})
+	return work(s.on(tx, conn))
 }

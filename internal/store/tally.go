@@ -197,7 +197,7 @@ const tallyColumns = "account_id, source_id, activities, authored, first_at, las
 type storedTally struct {
 	pair
 	totals record.Tally
-	spread sql.RawBytes
+	spread []byte
 }
 
 func (s *storedTally) fields() []param {

@@ -16,7 +16,7 @@ type loadedClaims struct {
 
 // ofProject picks the counted facts f of a kind from the sources in $1, by way of fact_by_source.
 func ofProject(kind record.ActivityKind) string {
-	return " WHERE f.source_id = ANY($1) AND f.kind <> 'commit' AND f.kind = '" + string(kind) + "' AND f.counted = 1"
+	return " WHERE f.source_id = ANY($1) AND f.kind = '" + string(kind) + "' AND f.counted = 1"
 }
 
 // holderOf is an account with a role in the fact f, the same one on every database.

@@ -42,11 +42,20 @@ func postgresPrograms() (string, error) {
 
 // StartServer makes a cluster and starts it. A durable one keeps PostgreSQL's default settings.
 func StartServer(durable bool) (*Server, error) {
-	programs, err := postgresPrograms()
+	dir, err := os.MkdirTemp("", "whodid-pg")
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "whodid-pg")
+	s, err := StartServerIn(dir, durable)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return s, nil
+}
+
+// StartServerIn starts the cluster that a directory has, or else makes one there.
+func StartServerIn(dir string, durable bool) (*Server, error) {
+	programs, err := postgresPrograms()
 	if err != nil {
 		return nil, err
 	}
@@ -54,17 +63,15 @@ func StartServer(durable bool) (*Server, error) {
 	if !durable {
 		s.options += " -F -c full_page_writes=off -c max_connections=300"
 	}
-	err = handOver(dir)
-	if err == nil {
-		err = s.run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C")
+	if _, err := os.Stat(filepath.Join(dir, "data")); err != nil {
+		if err := handOver(dir); err != nil {
+			return nil, err
+		}
+		if err := s.run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C"); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil {
-		err = s.control("start")
-	}
-	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	return s, nil
+	return s, s.control("start")
 }
 
 func (s *Server) run(program string, args ...string) error {
@@ -87,10 +94,16 @@ func (s *Server) Restart() error { return s.control("restart") }
 // Stop ends the server and removes its files.
 func (s *Server) Stop() error { return errors.Join(s.control("stop"), os.RemoveAll(s.dir)) }
 
+// Shutdown ends the server cleanly and keeps its files.
+func (s *Server) Shutdown() error { return s.run("pg_ctl", "stop", "--wait", "--timeout=600") }
+
+// URL is that of the server's one database.
+func (s *Server) URL() string { return "postgres://postgres@/postgres?host=" + url.QueryEscape(s.dir) }
+
 // NewDatabase returns the URL of an empty schema, which is far quicker to make than a database.
 func (s *Server) NewDatabase() (string, error) {
 	ctx := context.Background()
-	location := "postgres://postgres@/postgres?host=" + url.QueryEscape(s.dir)
+	location := s.URL()
 	conn, err := pgx.Connect(ctx, location)
 	if err != nil {
 		return "", err

@@ -13,8 +13,7 @@ CREATE TABLE issue (
   closed_at   BIGINT NOT NULL
 );
 
--- These find a project's claims. Commits and plain mail pay little or nothing for them.
-CREATE INDEX fact_by_source ON fact (source_id, kind) WHERE kind <> 'commit';
+-- This finds a project's claims. Plain mail pays nothing for it.
 CREATE INDEX mail_about_tickets ON mail (id) WHERE notice_key <> '' OR class = 'github_mirror';
 
 -- What each project's tickets were derived from: the rules, its sources' revisions and the moves.
