@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/whodid/whodid/internal/record"
@@ -10,12 +11,13 @@ import (
 func (j *judge) linkOf(v *verdict) link {
 	lead := v.lead()
 	l := link{a: lead.x, b: lead.y, rule: lead.rule, reason: j.sentence(lead), value: j.valueOf(lead)}
-	if l.evidence = l.value; lead.tie != nil && lead.tie.Ref != "" {
-		l.evidence = record.Text(lead.tie.Ref)
-	}
+	l.evidence = l.value
 	if !lead.firm || lead.tie != nil || v.history.rule == byCitedTicket || lead.points < linkPoints || v.otherProject {
 		pros, _ := j.argue(v)
 		l.reason = strings.Join(pros[:min(len(pros), 3)], " ")
+		if cited := cmp.Or(lead.tie, v.history.tie); cited != nil && cited.Ref != "" {
+			l.evidence = record.Text(cited.Ref)
+		}
 	}
 	return l
 }

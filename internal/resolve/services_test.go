@@ -140,6 +140,7 @@ func TestATicketBacksUpAWeakName(t *testing.T) {
 	w.suggested(short, full, "")
 	w.tie(record.CitedTicket, full, short, "KILN-7")
 	w.same("similar-name", short, full)
+	w.says(w.standing(short).Link.Evidence+w.standing(full).Link.Evidence, "c0ffee")
 
 	colleague := w.jira("u2", "Mira Holt")
 	w.tie(record.CitedTicket, full, colleague, "KILN-7")
