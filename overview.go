@@ -59,12 +59,6 @@ func overviewOf(f store.Figures, sources []Source) Overview {
 	return o
 }
 
-// Waiting counts the suggestions.
-func (db *DB) Waiting(ctx context.Context) (int64, error) {
-	census, err := db.Census(ctx)
-	return census.Suggestions, err
-}
-
 // Ping fails if the database does not answer.
 func (db *DB) Ping(ctx context.Context) error { return db.store.Ping(ctx) }
 

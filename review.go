@@ -24,13 +24,17 @@ func (s Suggestion) Sides() (who, other string) {
 
 // SuggestionQuery pages through the suggestions. The zero value lists all.
 type SuggestionQuery struct {
-	After *Suggestion // the last one of the page before; only its score and account ids are read
-	Limit int
+	Project string      // either account is active there
+	After   *Suggestion // the last one of the page before; only its score and account ids are read
+	Limit   int
 }
 
 // Suggestions lists doubtful links, best first.
 func (db *DB) Suggestions(ctx context.Context, query SuggestionQuery) (found []Suggestion, err error) {
-	doubts := store.DoubtQuery{Limit: query.Limit}
+	if err := db.checkProject(ctx, query.Project); err != nil {
+		return nil, err
+	}
+	doubts := store.DoubtQuery{Project: query.Project, Limit: query.Limit}
 	if after := query.After; after != nil {
 		doubts.After = &store.Doubt{Account: after.Account.ID, Other: after.Other.ID, Score: after.Score}
 	}
@@ -39,6 +43,15 @@ func (db *DB) Suggestions(ctx context.Context, query SuggestionQuery) (found []S
 		return err
 	})
 	return found, err
+}
+
+// Waiting counts the suggestions: all, or those of a project.
+func (db *DB) Waiting(ctx context.Context, project string) (int64, error) {
+	if project != "" {
+		return db.store.WaitingIn(ctx, project)
+	}
+	census, err := db.Census(ctx)
+	return census.Suggestions, err
 }
 
 func suggestions(ctx context.Context, r store.Reader, query store.DoubtQuery) ([]Suggestion, error) {

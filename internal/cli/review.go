@@ -35,10 +35,11 @@ func (a *app) reviewCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	as, curator := formatFlag(cmd), curatorFlags(cmd)
+	cmd.Flags().StringVar(&query.Project, "project", "", "only where one of the two is active in this `project`")
 	cmd.Flags().IntVar(&query.Limit, "limit", 0, "list at most this many `suggestions`")
 	cmd.RunE = a.withDB(func(ctx context.Context, db *whodid.DB, _ []string) error {
 		if isTerminal(a.in) && isTerminal(os.Stdout) && !cmd.Flags().Changed("format") {
-			return (&review{app: a, db: db, by: curator()}).run(ctx, readLines(a.in))
+			return (&review{app: a, db: db, by: curator(), project: query.Project}).run(ctx, readLines(a.in))
 		}
 		suggestions, err := db.Suggestions(ctx, query)
 		if err != nil || *as != asTable {
@@ -76,6 +77,7 @@ type review struct {
 	*app
 	db      *whodid.DB
 	by      whodid.Curator
+	project string
 	answers []answer
 }
 
@@ -88,9 +90,11 @@ type answer struct {
 func (r *review) run(ctx context.Context, lines <-chan string) error {
 	for {
 		next, waiting, err := r.next(ctx)
-		if err != nil || waiting == 0 && len(r.answers) == 0 {
-			r.say("Nothing waits for review.")
+		if err != nil {
 			return err
+		} else if waiting == 0 && len(r.answers) == 0 {
+			r.say("Nothing waits for review.")
+			return nil
 		}
 		prompt := "[s]ame, [d]ifferent, s[k]ip, [u]ndo, [q]uit? "
 		if waiting == 0 {
@@ -123,14 +127,14 @@ func (r *review) run(ctx context.Context, lines <-chan string) error {
 
 // next returns the best suggestion that was not skipped, and how many such there are.
 func (r *review) next(ctx context.Context) (whodid.Suggestion, int, error) {
-	census, err := r.db.Census(ctx)
+	waiting, err := r.db.Waiting(ctx, r.project)
 	if err != nil {
 		return whodid.Suggestion{}, 0, err
 	}
-	best, err := r.db.Suggestions(ctx, whodid.SuggestionQuery{Limit: len(r.answers) + 1})
+	best, err := r.db.Suggestions(ctx, whodid.SuggestionQuery{Project: r.project, Limit: len(r.answers) + 1})
 	for skipped, s := range best {
 		if !slices.Contains(r.answers, answer{accounts: [2]string{s.Account.ID, s.Other.ID}}) {
-			return s, int(census.Suggestions) - skipped, nil
+			return s, int(waiting) - skipped, nil
 		}
 	}
 	return whodid.Suggestion{}, 0, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"strings"
+
+	"github.com/whodid/whodid/internal/record"
 )
 
 // Doubt is a suggestion, by the ids of its two accounts.
@@ -16,6 +18,7 @@ type Doubt struct {
 // DoubtQuery narrows a listing of suggestions. The zero value lists all.
 type DoubtQuery struct {
 	Accounts []string // either side is one of these
+	Project  string   // either side is active there
 	After    *Doubt   // the last one of the page before
 	Limit    int
 }
@@ -27,6 +30,7 @@ func (r Reader) Doubts(ctx context.Context, q DoubtQuery) ([]Doubt, error) {
 		ids := "(SELECT id FROM account WHERE public_id = ANY(" + f.bind(q.Accounts) + "))"
 		f.require("g.id IN (SELECT id FROM suggestion WHERE account_id IN " + ids + " UNION SELECT id FROM suggestion WHERE other_id IN " + ids + ")")
 	}
+	f.doubtsIn(q.Project)
 	if after := q.After; after != nil {
 		score := f.bind(int64(math.Round(after.Score * 1000)))
 		f.require("g.permille <= " + score + " AND (g.permille < " + score +
@@ -44,6 +48,21 @@ func (r Reader) Doubts(ctx context.Context, q DoubtQuery) ([]Doubt, error) {
 		FROM suggestion g JOIN account a ON a.id = g.account_id JOIN account b ON b.id = g.other_id`+f.where()+
 		" ORDER BY g.permille DESC, 1, 2"+limitClause(q.Limit), f.args...)
 	return doubts, err
+}
+
+func (f *filter) doubtsIn(project string) {
+	if project != "" {
+		f.require(`EXISTS (SELECT 1 FROM tally t JOIN source o ON o.id = t.source_id
+			WHERE t.account_id IN (g.account_id, g.other_id) AND o.disabled = 0 AND o.project = ` + f.bind(record.Text(project)) + ")")
+	}
+}
+
+// WaitingIn counts the suggestions of a project.
+func (r Reader) WaitingIn(ctx context.Context, project string) (count int64, err error) {
+	var f filter
+	f.doubtsIn(project)
+	err = r.one(ctx, []param{&count}, "SELECT count(*) FROM suggestion g"+f.where(), f.args...)
+	return count, err
 }
 
 // Warnings lists what the resolver wants a curator to look at.

@@ -99,6 +99,11 @@ type activityRequest struct {
 	Until time.Time   `query:"until" doc:"Exclusive."`
 }
 
+type suggestionsRequest struct {
+	Paging
+	Project string `query:"project" doc:"Only where one of the two is active in this project."`
+}
+
 func (a api) addListings() {
 	get(a, "list-people", "/people", "List people, those who wrote the most first",
 		func(ctx context.Context, in *peopleRequest) (Page[whodid.Person], error) {
@@ -114,8 +119,8 @@ func (a api) addListings() {
 			return a.pageOfActivity(ctx, in.Paging, in.Who, whodid.ActivityQuery{Project: in.Project, Role: in.Role, Since: in.Since, Until: in.Until})
 		})
 	get(a, "list-suggestions", "/suggestions", "List doubtful links, best first",
-		func(ctx context.Context, in *Paging) (Page[whodid.Suggestion], error) {
-			return a.pageOfSuggestions(ctx, *in)
+		func(ctx context.Context, in *suggestionsRequest) (Page[whodid.Suggestion], error) {
+			return a.pageOfSuggestions(ctx, in.Paging, in.Project)
 		})
 	get(a, "list-decisions", "/decisions", "List decisions, the newest first",
 		func(ctx context.Context, in *Paging) (Page[whodid.Decision], error) {

@@ -68,6 +68,10 @@ func TestSearchAndFilters(t *testing.T) {
 			equal(t, path, s.names(path), want)
 		}
 		s.get("/api/v1/people?q=nobody").is(200, `"items":[]`)
+		s.collect("slip", testenv.Repository(t, testenv.Commit{Author: "Zoë Łukasik <zoe@slip.example>"}))
+		for project, want := range map[string]int{"": 4, "kiln": 4, "wheel": 3, "slip": 1} {
+			equal(t, "suggestions in "+project, len(decode[web.Page[whodid.Suggestion]](s.get("/api/v1/suggestions?project="+project)).Items), want)
+		}
 	})
 }
 

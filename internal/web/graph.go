@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func nodesOf(p whodid.Profile) []*node {
 
 // Title, Subtitle and Rule are cut to fit, since SVG does not wrap. The table below has them whole.
 func (n *node) Title() string    { return clip(accountName(n.Account), 20) }
-func (n *node) Subtitle() string { return clip(handle(n.Account), 29) }
+func (n *node) Subtitle() string { return clip(cmp.Or(handle(n.Account), "no address"), 29) }
 func (n *node) Rule() string     { return clip(n.Link.Rule, 14) }
 
 // Detail is the link's evidence, unless its reason already quotes that.

@@ -111,6 +111,23 @@ func TestReviewByKeyboard(t *testing.T) {
 	equal(t, "after two keys at once", b.actions()[5:], []string{"merge by tess"})
 }
 
+func TestReviewKeepsToOneProject(t *testing.T) {
+	b := kilnTab(t)
+	b.collect("slip", testenv.Repository(t, testenv.Commit{Author: "Zoë Łukasik <zoe@slip.example>"}))
+	b.open("/review")
+	b.says("4 to go")
+	b.do(chromedp.SendKeys(chromedp.CSS("select[name=project]"), "slip"))
+	b.click(".heading button")
+	b.says("1 to go", "zoe@slip.example")
+	b.press("k")
+	b.says("That was the last one")
+	b.press("u")
+	b.press("s")
+	b.says("Nothing waits in slip", "3 to review")
+	b.press("u")
+	b.says("1 to go", "zoe@slip.example")
+}
+
 func TestAPersonIsExplainedAndCorrectedInPlace(t *testing.T) {
 	b := kilnTab(t)
 	why, err := b.db.Why(t.Context(), "me@laptop.example")

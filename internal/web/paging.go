@@ -86,10 +86,10 @@ func (s *Server) pageOfActivity(ctx context.Context, p Paging, who string, query
 		})
 }
 
-func (s *Server) pageOfSuggestions(ctx context.Context, p Paging) (Page[whodid.Suggestion], error) {
+func (s *Server) pageOfSuggestions(ctx context.Context, p Paging, project string) (Page[whodid.Suggestion], error) {
 	return paginate(p, func(s *whodid.Suggestion) []any { return []any{&s.Score, &s.Account.ID, &s.Other.ID} },
 		func(after *whodid.Suggestion, limit int) ([]whodid.Suggestion, error) {
-			return s.db.Suggestions(ctx, whodid.SuggestionQuery{After: after, Limit: limit})
+			return s.db.Suggestions(ctx, whodid.SuggestionQuery{Project: project, After: after, Limit: limit})
 		})
 }
 

@@ -70,7 +70,7 @@ func (s *Server) addNews(r *http.Request, f *frame) (err error) {
 			f.Did = &latest[0]
 		}
 	}
-	f.Waiting, err = s.db.Waiting(r.Context())
+	f.Waiting, err = s.db.Waiting(r.Context(), "")
 	return err
 }
 

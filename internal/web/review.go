@@ -44,7 +44,10 @@ func (t trail) String() string { return strings.Join(t, ".") }
 
 func (t trail) with(answer string) trail { return append(slices.Clone(t), answer) }
 
-func (t trail) address() *url.URL { return withQuery(&url.URL{Path: "/review"}, "trail", t.String()) }
+// Address is where the sitting goes on, in one project or with "" in all.
+func (t trail) Address(project string) *url.URL {
+	return withQuery(withQuery(&url.URL{Path: "/review"}, "project", project), "trail", t.String())
+}
 
 // Back is the trail before its last answer.
 func (t trail) Back() trail { return t[:max(len(t)-1, 0)] }
@@ -59,7 +62,9 @@ func (t trail) LastDecision() int64 {
 
 type reviewPage struct {
 	Trail      trail
+	Filters    filters
 	Skipped    int64 // and still waiting
+	Remaining  int64 // besides those
 	Suggestion *whodid.Suggestion
 	Skip       trail // the trail after skipping this one
 	Who, Other string
@@ -67,9 +72,16 @@ type reviewPage struct {
 }
 
 func (s *Server) reviewPage(w http.ResponseWriter, r *http.Request) error {
-	page := reviewPage{Trail: trailOf(r)}
+	f, err := s.filtersOf(r)
+	if err != nil {
+		return err
+	}
+	page := reviewPage{Trail: trailOf(r), Filters: f}
+	if page.Remaining, err = s.db.Waiting(r.Context(), f.Project); err != nil {
+		return err
+	}
 	skips := slices.DeleteFunc(slices.Clone(page.Trail), func(answer string) bool { return !isSkip(answer) })
-	best, err := s.db.Suggestions(r.Context(), whodid.SuggestionQuery{Limit: len(skips) + 1})
+	best, err := s.db.Suggestions(r.Context(), whodid.SuggestionQuery{Project: f.Project, Limit: len(skips) + 1})
 	if err != nil {
 		return err
 	}
@@ -81,6 +93,7 @@ func (s *Server) reviewPage(w http.ResponseWriter, r *http.Request) error {
 			break
 		}
 		page.Skipped++
+		page.Remaining--
 	}
 	return s.render(w, r, http.StatusOK, "review", "Review", page)
 }
@@ -99,21 +112,18 @@ func (s *Server) present(r *http.Request, page *reviewPage, suggestion whodid.Su
 	return nil
 }
 
-// Remaining is how many of the waiting suggestions have not been skipped.
-func (p reviewPage) Remaining(waiting int64) int64 { return waiting - p.Skipped }
-
 // Concerns reports whether an account is one of the two that the evidence speaks of.
 func (p reviewPage) Concerns(a whodid.Witness) bool {
 	return a.ID == p.Suggestion.Account.ID || a.ID == p.Suggestion.Other.ID
 }
 
 func (s *Server) postReview(w http.ResponseWriter, r *http.Request) error {
-	answers, request := trailOf(r), decisionForm(r)
+	answers, request, project := trailOf(r), decisionForm(r), r.PostFormValue("project")
 	made, err := s.decide(r.Context(), request)
 	number := strconv.FormatInt(made.Number, 10)
 	switch undoes := request.Action == "undo"; {
 	case undoes && errors.Is(err, whodid.ErrConflict): // it was undone on another page
-		return seeOther(w, answers.Back().address())
+		return seeOther(w, answers.Back().Address(project))
 	case err != nil:
 		return err
 	case undoes:
@@ -121,5 +131,5 @@ func (s *Server) postReview(w http.ResponseWriter, r *http.Request) error {
 	default:
 		answers = answers.with(number)
 	}
-	return seeOther(w, withQuery(answers.address(), "did", number))
+	return seeOther(w, withQuery(answers.Address(project), "did", number))
 }

@@ -83,7 +83,7 @@ func Listen(ctx context.Context, db *whodid.DB, address string, options Options)
 	}
 	listener, err := net.ListenTCP("tcp", at)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; name another address with --listen", err)
 	}
 	host, _, _ := net.SplitHostPort(address)
 	if at.IP == nil || at.IP.IsUnspecified() {
