@@ -13,7 +13,7 @@ import (
 type (
 	// Period narrows a report or a network to a project and a span of time.
 	Period = store.Period
-	// Grouping splits a report's counts: "project", "source", "month", or nothing.
+	// Grouping splits a report's counts: "project", "source", "month", "organization", "team", or nothing.
 	Grouping = report.Grouping
 	// Count is the work of one sort of contributor in one group.
 	Count = report.Count
@@ -56,6 +56,15 @@ func (db *DB) Report(ctx context.Context, query ReportQuery) (result Report, err
 	}
 	err = db.store.View(ctx, func(r store.Reader) error {
 		directory, err := r.ReportDirectory(ctx, query.Project)
+		if err != nil {
+			return err
+		}
+		switch query.By {
+		case report.ByOrganization:
+			directory.Affiliations, err = r.Affiliations(ctx)
+		case report.ByTeam:
+			directory.Teams, err = r.Memberships(ctx)
+		}
 		if err != nil {
 			return err
 		}

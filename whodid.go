@@ -12,11 +12,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/whodid/whodid/internal/affiliation"
 	"github.com/whodid/whodid/internal/automation"
+	"github.com/whodid/whodid/internal/maildomain"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/resolve"
 	"github.com/whodid/whodid/internal/store"
@@ -54,7 +55,7 @@ func Open(ctx context.Context, location string, options Options) (*DB, error) {
 func (db *DB) Close() error { return db.store.Close() }
 
 var resolver = store.Resolver{
-	Version: strconv.Itoa(resolve.Version) + "/" + strconv.FormatUint(xxhash.Sum64String(automation.Builtin), 16),
+	Version: fmt.Sprintf("%d.%d/%x", resolve.Version, affiliation.Version, xxhash.Sum64String(automation.Builtin+maildomain.Lists)),
 	Resolve: func(facts record.Facts, userRules string) (record.Outcome, error) {
 		rules, err := automation.Load(userRules)
 		if err != nil {

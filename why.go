@@ -17,6 +17,9 @@ type Explanation struct {
 	// Accounts starts with the anchor, and has each of the others after the one that it links to.
 	Accounts    []Witness    `json:"accounts"`
 	Suggestions []Suggestion `json:"suggestions"`
+	// Affiliations has the strongest first: the first that applies to an activity gives its organization.
+	Affiliations []Affiliation `json:"affiliations"`
+	Preference   Preference    `json:"preference,omitzero"`
 }
 
 // Witness is an account with the earliest record that shows it.
@@ -51,6 +54,9 @@ func explain(ctx context.Context, r store.Reader, who string) (e Explanation, er
 			return e, err
 		}
 		e.Person = &person
+	}
+	if err := e.explainAffiliation(ctx, r); err != nil {
+		return e, err
 	}
 	e.Suggestions, err = suggestions(ctx, r, store.DoubtQuery{Accounts: accountIDs(accounts)})
 	return e, err

@@ -81,6 +81,8 @@ func (a *app) decisionCommands() []*cobra.Command {
 			func(ctx context.Context, db *whodid.DB, by whodid.Curator, args []string) (whodid.Decision, error) {
 				return db.MoveJira(ctx, by, args[0], args[1])
 			}),
+		a.affiliateCommand(),
+		a.preferCommand(),
 		a.logCommand(),
 		a.decisionCommand("undo [N]", "Take back decision N, or the latest one", cobra.MaximumNArgs(1), undo),
 	}

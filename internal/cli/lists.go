@@ -76,7 +76,9 @@ func (a *app) accountsCommand() *cobra.Command {
 	as := listFlags(cmd, &query.Project, &query.Limit)
 	searchFlag(cmd, &query.Search)
 	cmd.Flags().StringVar((*string)(&query.Kind), "kind", "", "only this `kind`: human, bot, agent, relay, placeholder or deleted")
+	raw := cmd.Flags().Bool("raw", false, "show the recorded name and address also of people who prefer another")
 	cmd.RunE = a.withDB(func(ctx context.Context, db *whodid.DB, args []string) error {
+		query.AsPreferred = !*raw
 		return list(a.out, *as, accountColumns, db.Accounts(ctx, optional(args), query))
 	})
 	return cmd
@@ -92,6 +94,7 @@ var activityColumns = []column[whodid.Activity]{
 	idColumn("cntrb_id", func(a whodid.Activity) string { return a.Person }).notInTables(),
 	textColumn("source", func(a whodid.Activity) string { return a.Source }).notInTables(),
 	textColumn("project", func(a whodid.Activity) string { return a.Project }).notInTables(),
+	idColumn("organization", func(a whodid.Activity) string { return a.Organization }),
 	textColumn("title", func(a whodid.Activity) string { return a.Title }),
 }
 

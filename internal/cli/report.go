@@ -14,6 +14,7 @@ import (
 
 	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/report"
 	"github.com/whodid/whodid/internal/store"
 )
 
@@ -25,7 +26,7 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	reportFlags(cmd, &query.Period)
 	cmd.Flags().StringVar((*string)(&query.Role), "role", "", "count only this `role`, such as author or reviewer")
-	cmd.Flags().StringVar((*string)(&query.By), "by", "", "split the counts by `group`: project, source or month")
+	cmd.Flags().StringVar((*string)(&query.By), "by", "", "split the counts by `group`: project, source, month, organization or team")
 	as := formatFlag(cmd)
 	cmd.RunE = a.withDB(func(ctx context.Context, db *whodid.DB, _ []string) error {
 		report, err := db.Report(ctx, query)
@@ -107,7 +108,7 @@ func (a *app) printReport(report whodid.Report, by whodid.Grouping) (err error) 
 		if by != "" {
 			columns = slices.Insert(columns, 0, textColumn(string(by), func(c whodid.Count) string { return c.Group }))
 		}
-		err = list(a.out, asTable, columns, listed(report.Counts, nil))
+		err = list(a.out, asTable, columns, listed(withoutPlainTotals(report.Counts, by), nil))
 	}
 	for _, failed := range report.Failed {
 		a.say("Failed, so its figures may be too low: ", failed.Source, ": ", failed.Error)
@@ -126,6 +127,13 @@ func (a *app) printReport(report whodid.Report, by whodid.Grouping) (err error) 
 		return "without " + s.Without
 	})
 	return list(a.out, asTable, slices.Concat([]column[whodid.NetworkSize]{network}, networkColumns), listed(report.Network, nil))
+}
+
+// withoutPlainTotals leaves out the totals of organizations and teams, which have only people.
+func withoutPlainTotals(counts []whodid.Count, by whodid.Grouping) []whodid.Count {
+	return slices.DeleteFunc(slices.Clone(counts), func(c whodid.Count) bool {
+		return c.Who == "total" && (by == report.ByOrganization && c.Group != report.NoOrganization || by == report.ByTeam && c.Group != report.NoTeam)
+	})
 }
 
 func (a *app) printCoverage(report whodid.Report) error {

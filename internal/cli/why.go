@@ -54,7 +54,11 @@ func (a *app) sayExplanation(e whodid.Explanation) {
 	} else {
 		a.say("No person: ", noPersonBecause(e.Accounts[0].Account))
 	}
+	if e.Preference.Decision != 0 {
+		a.say(fmt.Sprintf("Decision %d says how they are shown; the accounts are as they were recorded.", e.Preference.Decision))
+	}
 	a.sayWitnesses(e.Accounts)
+	a.sayAffiliations(e)
 	if len(e.Suggestions) > 0 {
 		a.say()
 		a.say("Perhaps also (see `whodid review`):")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/whodid/whodid/internal/affiliation"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -17,10 +18,19 @@ const (
 	ByProject Grouping = "project"
 	BySource  Grouping = "source"
 	ByMonth   Grouping = "month"
+	// ByOrganization and ByTeam split by who had a role, so an activity counts for each group that took part.
+	ByOrganization Grouping = "organization"
+	ByTeam         Grouping = "team"
+)
+
+// The groups of work without an organization, and of work without a team.
+const (
+	NoOrganization = "(unknown)"
+	NoTeam         = "(no team)"
 )
 
 // Groupings lists every Grouping but the zero one.
-var Groupings = []Grouping{ByProject, BySource, ByMonth}
+var Groupings = []Grouping{ByProject, BySource, ByMonth, ByOrganization, ByTeam}
 
 // line is who a row of the report is about.
 type line int8
@@ -121,7 +131,7 @@ func (c *Counter) Add(work *Work) {
 		}
 	}
 	if len(work.Roles) == 0 && c.role == "" {
-		c.count(work, work.At, nobody, 0)
+		c.count(work, Role{At: work.At}, nobody, 0)
 		c.cover(work, nobody, "")
 	}
 	if len(c.roles) == 0 {
@@ -129,7 +139,7 @@ func (c *Counter) Add(work *Work) {
 	}
 	for _, role := range c.roles {
 		account := c.Accounts[role.Account]
-		c.count(work, role.At, lineOf(account), cmp.Or(account.Person, role.Account))
+		c.count(work, role, lineOf(account), cmp.Or(account.Person, role.Account))
 		if account.Person != 0 {
 			c.seen[presence{account.Person, work.Source}] = true
 		}
@@ -138,8 +148,20 @@ func (c *Counter) Add(work *Work) {
 	c.cover(work, lineOf(lead), lead.Method)
 }
 
-func (c *Counter) count(work *Work, at int64, who line, contributor int64) {
-	group := c.group(work, at)
+func (c *Counter) count(work *Work, role Role, who line, contributor int64) {
+	var teams []string
+	if c.by == ByTeam {
+		teams = c.Teams[c.Accounts[role.Account].Person]
+	}
+	for _, team := range teams {
+		c.countIn(team, work, who, contributor)
+	}
+	if len(teams) == 0 {
+		c.countIn(c.group(work, role), work, who, contributor)
+	}
+}
+
+func (c *Counter) countIn(group string, work *Work, who line, contributor int64) {
 	for _, key := range []cellKey{{group, who}, {group, total}} {
 		counts := c.cells[key]
 		if counts == nil {
@@ -157,8 +179,12 @@ func (c *Counter) count(work *Work, at int64, who line, contributor int64) {
 	}
 }
 
-func (c *Counter) group(work *Work, at int64) string {
-	switch c.by {
+func (c *Counter) group(work *Work, role Role) string {
+	switch at := role.At; c.by {
+	case ByOrganization:
+		return cmp.Or(affiliation.At(c.Affiliations[role.Account], c.Sources[work.Source].Project, at), NoOrganization)
+	case ByTeam:
+		return NoTeam
 	case ByProject:
 		return c.Sources[work.Source].Project
 	case BySource:
@@ -186,10 +212,17 @@ func (c *Counter) cover(work *Work, who line, method string) {
 	}
 }
 
-// Counts returns the counts by group, each with its people first and its total last.
+// Counts returns the counts by group, each with its people first and its total last. The
+// busiest organization or team comes first, and the work without one last.
 func (c *Counter) Counts() []Count {
+	weight := func(group string) int {
+		if c.by != ByOrganization && c.by != ByTeam || group == NoOrganization || group == NoTeam {
+			return 0
+		}
+		return c.cells[cellKey{group, total}].activities
+	}
 	keys := slices.SortedFunc(maps.Keys(c.cells), func(a, b cellKey) int {
-		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.line, b.line))
+		return cmp.Or(weight(b.group)-weight(a.group), cmp.Compare(a.group, b.group), cmp.Compare(a.line, b.line))
 	})
 	counts := make([]Count, len(keys))
 	for i, key := range keys {

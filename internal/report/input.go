@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/whodid/whodid/internal/affiliation"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -48,6 +49,9 @@ type Role struct {
 type Directory struct {
 	Accounts map[int64]Account
 	Sources  map[int64]Source
+	// Only the grouping that needs one has it.
+	Affiliations map[int64][]affiliation.Claim // by account
+	Teams        map[int64][]string            // by person
 }
 
 // Failures lists the failed sources by name.

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
-
 	"github.com/whodid/whodid/internal/automation"
+	"github.com/whodid/whodid/internal/maildomain"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -109,11 +108,9 @@ func (s *addresses) domainOf(host string) (number int32, mailbox bool) {
 	hostNumber, isNew := s.hosts.add(host)
 	if isNew {
 		number = none
-		registered, err := publicsuffix.EffectiveTLDPlusOne(host)
-		label, suffix, _ := strings.Cut(registered, ".")
-		if vocabulary()[label].mailbox {
+		if registered, class := maildomain.Classify(host); class == maildomain.Provider {
 			number = isMailbox
-		} else if _, listed := publicsuffix.PublicSuffix(host); err == nil && (listed || suffix == "example" || suffix == "test") {
+		} else if registered != "" {
 			if number, isNew = s.domainTexts.add(registered); isNew {
 				s.domains = append(s.domains, domain{})
 			}

@@ -13,7 +13,6 @@ var wordLists string
 type lore struct {
 	frequent, common bool // as a given or family name
 	role             bool
-	mailbox          bool
 	title            bool
 	nicknames        uint64 // a bit for each line of nicknames that it is on
 }
@@ -37,8 +36,6 @@ var vocabulary = sync.OnceValue(func() map[string]lore {
 				entry.common = true
 			case "role":
 				entry.role = true
-			case "mailbox":
-				entry.mailbox = true
 			case "title":
 				entry.title = true
 			case "nickname":

@@ -61,14 +61,16 @@ type AccountQuery struct {
 	People    []string
 	Addresses []string // folded
 	Logins    []string // in lower case
-	Name      string   // a whole name, ignoring case and accents
-	Former    string   // a name, address or login that a service once showed
+	Name      string   // a whole name, also a preferred one, ignoring case and accents
+	Former    string   // a name, address or login that a service once showed, or a preferred address
 	Search    string   // part of a name, address or login, ignoring case and accents
 	Project   string
 	Kind      record.Kind
 	Source    record.System
 	After     string // the id of the last one of the page before
 	Limit     int
+	// AsPreferred shows the name and address that an account's person prefers in place of its own.
+	AsPreferred bool
 }
 
 // Accounts lists accounts by id.
@@ -90,8 +92,10 @@ func (r Reader) Accounts(ctx context.Context, q AccountQuery) iter.Seq2[Account,
 		}
 	}
 	for _, single := range []struct{ before, value, after string }{
-		{"a.folded_name = ", record.FoldName(q.Name), ""},
-		{"a.id IN (SELECT account_id FROM sighting WHERE field IN ('name', 'email', 'login') AND folded = ", record.FoldAddress(q.Former), ")"},
+		{"a.id IN (SELECT id FROM (SELECT id, folded_name FROM account UNION ALL SELECT id, folded_name FROM preference) AS named WHERE folded_name = ",
+			record.FoldName(q.Name), ")"},
+		{`a.id IN (SELECT account_id FROM (SELECT account_id, folded FROM sighting WHERE field IN ('name', 'email', 'login')
+			UNION ALL SELECT id, address FROM preference) AS shown WHERE folded = `, record.FoldAddress(q.Former), ")"},
 	} {
 		if single.value != "" {
 			f.require(single.before + f.bind(record.Text(single.value)) + single.after)
@@ -114,10 +118,14 @@ func (r Reader) Accounts(ctx context.Context, q AccountQuery) iter.Seq2[Account,
 			}
 		}
 	}
+	nameAndEmail := "a.name, a.email"
+	if q.AsPreferred {
+		nameAndEmail = preferred("name", "a.name") + ", " + preferred("email", "a.email")
+	}
 	return stream(ctx, r, func(a *Account) []param {
 		return append([]param{&a.ID, &a.UUID, &a.Source, &a.Host, &a.Kind, &a.Name, &a.Email, &a.Login, &a.Person, &a.Method, &a.Note,
 			&a.Link.To, &a.Link.Rule, &a.Link.Reason, &a.Link.Evidence}, a.fields()...)
-	}, `SELECT a.public_id, a.uuid, a.system, a.host, s.kind, a.name, a.email, s.login, COALESCE(s.cntrb_id, ''), s.method, s.note,
+	}, `SELECT a.public_id, a.uuid, a.system, a.host, s.kind, `+nameAndEmail+`, s.login, COALESCE(s.cntrb_id, ''), s.method, s.note,
 			COALESCE(b.public_id, ''), s.rule, s.reason, s.evidence, `+totalColumns+`
 		FROM account a JOIN standing s ON s.id = a.id LEFT JOIN account b ON b.id = s.linked_id`+f.where()+
 		" ORDER BY a.public_id"+limitClause(q.Limit), f.args...)

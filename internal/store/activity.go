@@ -12,17 +12,18 @@ import (
 
 // Activity is one role in one thing done.
 type Activity struct {
-	At      time.Time           `json:"occurred_at,omitzero"`
-	Kind    record.ActivityKind `json:"kind"`
-	Ref     string              `json:"ref"`
-	Role    record.RoleName     `json:"role"`
-	Account string              `json:"account_id"`
-	Name    string              `json:"name"` // the account's
-	Person  string              `json:"cntrb_id,omitempty"`
-	Source  string              `json:"source"`
-	Project string              `json:"project"`
-	Title   string              `json:"title"`
-	URL     string              `json:"url,omitempty"`
+	At           time.Time           `json:"occurred_at,omitzero"`
+	Kind         record.ActivityKind `json:"kind"`
+	Ref          string              `json:"ref"`
+	Role         record.RoleName     `json:"role"`
+	Account      string              `json:"account_id"`
+	Name         string              `json:"name"` // the account's, unless its person prefers another
+	Person       string              `json:"cntrb_id,omitempty"`
+	Source       string              `json:"source"`
+	Project      string              `json:"project"`
+	Organization string              `json:"organization,omitempty"` // its person's employer at that time
+	Title        string              `json:"title"`
+	URL          string              `json:"url,omitempty"`
 }
 
 // ActivityQuery narrows a listing of activity. The zero value lists all.
@@ -38,11 +39,12 @@ type ActivityQuery struct {
 var publicRef = schemaWords{}.Ref("f.ref", "o")
 
 // activityColumns are those of a role r, with its fact f, source o, account a and standing s.
-var activityColumns = `r.occurred_at, f.kind, ` + publicRef + `, r.name, a.public_id, CASE WHEN a.name = '' THEN a.login ELSE a.name END,
-	COALESCE(s.cntrb_id, ''), o.location, o.project, CASE WHEN f.title = '' THEN substr(f.body, 1, 120) ELSE f.title END, f.url`
+var activityColumns = `r.occurred_at, f.kind, ` + publicRef + `, r.name, a.public_id, ` + preferred("name", "CASE WHEN a.name = '' THEN a.login ELSE a.name END") + `,
+	COALESCE(s.cntrb_id, ''), o.location, o.project, COALESCE(` + schemaWords{}.Organization() + `, ''),
+			CASE WHEN f.title = '' THEN substr(f.body, 1, 120) ELSE f.title END, f.url`
 
 func (a *Activity) fields() []param {
-	return []param{unixTime{&a.At}, &a.Kind, &a.Ref, &a.Role, &a.Account, &a.Name, &a.Person, &a.Source, &a.Project, firstLine{&a.Title}, &a.URL}
+	return []param{unixTime{&a.At}, &a.Kind, &a.Ref, &a.Role, &a.Account, &a.Name, &a.Person, &a.Source, &a.Project, &a.Organization, firstLine{&a.Title}, &a.URL}
 }
 
 // countedRole goes with "role r CROSS JOIN fact f", which SQLite reads in that order.

@@ -76,6 +76,9 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err := tx.syncAutomationFunction(ctx); err != nil {
 		return err
 	}
+	if err := tx.deriveAffiliation(ctx, loaded, outcome); err != nil {
+		return err
+	}
 	if err := tx.saveOutcome(ctx, loaded, outcome); err != nil {
 		return err
 	}

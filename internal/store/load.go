@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/whodid/whodid/internal/affiliation"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"
 )
@@ -19,6 +20,8 @@ type loadedFacts struct {
 	indexes []record.Index  // by private id; Nobody for an account that is left out
 	sources map[int64]int32 // by private id; a disabled source is left out
 	roster  *roster.Roster
+
+	preferences map[record.Index]affiliation.Preference // by anchor, once affiliation is derived
 
 	publicIDs     []string // by account index
 	contributions []contribution

@@ -129,13 +129,6 @@ SELECT s.cntrb_id, s.alias AS alias_email, p.email AS canonical_email, 1 AS cntr
 FROM standing s JOIN account a ON a.id = s.id JOIN person p ON p.id = s.person_id
 WHERE s.alias IS NOT NULL;
 
-CREATE VIEW activity AS
-SELECT f.kind, {{.Ref "f.ref" "o"}} AS ref, r.name AS role, a.public_id AS account_id, s.cntrb_id,
-       {{.Time "r.occurred_at"}} AS occurred_at, o.location AS source, o.project, CAST(NULL AS TEXT) AS organization
-FROM role r JOIN fact f ON f.id = r.fact_id JOIN source o ON o.id = f.source_id
-JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = r.account_id
-WHERE f.counted = 1 AND NOT EXISTS (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name);
-
 CREATE VIEW links AS
 SELECT a.public_id AS account_id, b.public_id AS other_account_id, s.cntrb_id, s.rule, s.reason, s.evidence
 FROM standing s JOIN account a ON a.id = s.id JOIN account b ON b.id = s.linked_id;

@@ -1,0 +1,144 @@
+package affiliation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/whodid/whodid/internal/maildomain"
+	"github.com/whodid/whodid/internal/record"
+)
+
+const (
+	day = 24 * 60 * 60
+	// reach is how long before and after its use a work address speaks for a person's other activity.
+	reach = 90 * day
+	// longestPause is how many months a work address may go unused without the employment ending.
+	longestPause = 12
+)
+
+// host is what the addresses at one host tell.
+type host struct {
+	claims []Claim
+	domain *undeclared
+}
+
+// undeclared is a registered domain that no decision mentions.
+type undeclared struct {
+	claims []Claim
+	user   *record.Summary // the first one seen
+	person record.Index
+	// It takes all three to tell it from the domain of a family, or of somebody whose accounts are not joined.
+	severalPeople, severalAddresses, severalFamilyNames bool
+}
+
+// readAddresses returns the claims that each account's address makes. Only signatures have any: a
+// service's profile shows today's address, not the one under which the work was done.
+func readAddresses(accounts []record.Summary, standings []record.Standing, register *Register) [][]Claim {
+	hosts, domains := map[string]*host{}, map[string]*undeclared{}
+	hostOf := make([]*host, len(accounts))
+	for i := range accounts {
+		account, person := &accounts[i], standings[i].Person
+		at := strings.LastIndexByte(account.Email, '@')
+		if at < 0 || person == record.Nobody || !account.Key.IsSignature() {
+			continue
+		}
+		name := account.Email[at+1:]
+		if hosts[name] == nil {
+			hosts[name] = readHost(FoldDomain(name), register, domains)
+		}
+		if hostOf[i] = hosts[name]; hostOf[i].domain != nil {
+			hostOf[i].domain.addUser(account, person)
+		}
+	}
+	told := make([][]Claim, len(accounts))
+	for i, h := range hostOf {
+		switch {
+		case h == nil:
+		case h.domain == nil:
+			told[i] = h.claims
+		case h.domain.severalPeople && h.domain.severalAddresses && h.domain.severalFamilyNames:
+			told[i] = h.domain.claims
+		}
+	}
+	return told
+}
+
+func readHost(name string, register *Register, domains map[string]*undeclared) *host {
+	h := &host{}
+	registered, class := maildomain.Classify(name)
+	if class.Impersonal() {
+		return h
+	}
+	from, held := always.From, register.holdings(name)
+	for _, holding := range held {
+		if holding.owner.name != "" {
+			h.claims = append(h.claims, Claim{Span: Span{from, end(holding.Until)}, Organization: holding.owner.name, Rule: Domain, Decision: holding.decision})
+		}
+		from = end(holding.Until)
+	}
+	if len(held) > 0 || class != maildomain.Own || register.domains[registered] != nil || strings.HasPrefix(registered, "example.") {
+		return h
+	}
+	if domains[registered] == nil {
+		organization, _ := register.Name(record.Text(registered))
+		domains[registered] = &undeclared{claims: []Claim{{Span: always, Organization: organization, Rule: SharedDomain}}}
+	}
+	h.domain = domains[registered]
+	return h
+}
+
+func (d *undeclared) addUser(account *record.Summary, person record.Index) {
+	if d.user == nil {
+		d.user, d.person = account, person
+	}
+	d.severalPeople = d.severalPeople || person != d.person
+	d.severalAddresses = d.severalAddresses || !strings.EqualFold(account.Email, d.user.Email)
+	d.severalFamilyNames = d.severalFamilyNames || !strings.EqualFold(lastWord(account.Name), lastWord(d.user.Name))
+}
+
+func lastWord(name string) string { return name[strings.LastIndexByte(name, ' ')+1:] }
+
+// workAddresses returns the claims that a person's work addresses make on their other activity, the
+// strongest first: the spans in which each was in use, then the time after these, then the time before.
+func workAddresses(accounts []record.Summary, members []record.Index, told [][]Claim) []Claim {
+	var used, after, before []Claim
+	for _, a := range members {
+		for _, held := range told[a] {
+			for _, span := range spansOfUse(&accounts[a].Tally) {
+				if span = span.within(held.Span); !span.isEmpty() {
+					used = append(used, Claim{Span: span, Organization: held.Organization, Rule: WorkAddress, Via: a})
+				}
+			}
+		}
+	}
+	inOrder := func(claims []Claim, order func(a, b Span) int) []Claim {
+		slices.SortFunc(claims, func(a, b Claim) int {
+			x, y := &accounts[a.Via], &accounts[b.Via]
+			return cmp.Or(order(a.Span, b.Span), cmp.Compare(y.Activities, x.Activities), slices.Compare(x.ID[:], y.ID[:]))
+		})
+		return claims
+	}
+	for _, claim := range used {
+		span := claim.Span
+		claim.Span = Span{span.Until, span.Until + reach}
+		after = append(after, claim)
+		claim.Span = Span{span.From - reach, span.From}
+		before = append(before, claim)
+	}
+	laterStart := func(a, b Span) int { return cmp.Compare(b.From, a.From) }
+	earlierStart := func(a, b Span) int { return cmp.Compare(a.From, b.From) }
+	return slices.Concat(inOrder(used, laterStart), inOrder(after, laterStart), inOrder(before, earlierStart))
+}
+
+// spansOfUse returns the whole days from an account's first activity to its last, without long pauses.
+func spansOfUse(t *record.Tally) (spans []Span) {
+	active := Span{t.First - t.First%day, t.Last - t.Last%day + day}
+	for start, i := 0, 1; i <= len(t.Months); i++ {
+		if i == len(t.Months) || t.Months[i]-t.Months[i-1] > longestPause+1 {
+			spans = append(spans, Span{t.Months[start].Start().Unix(), (t.Months[i-1] + 1).Start().Unix()}.within(active))
+			start = i
+		}
+	}
+	return spans
+}
