@@ -144,6 +144,14 @@ func TestMailmap(t *testing.T) {
 	w.apart(w.git("mh <m@kiln.example>"), w.git("da <d@kiln.example>"))
 }
 
+func TestAMailmapLinkClaimsOnlyWhatItsLineSays(t *testing.T) {
+	w := newWorld(t)
+	w.mailmap(0, "Tove Fjord <tove@fjord.example> <t1@moss.example>")
+	mapped, sender := w.git("tove <t1@moss.example>"), w.mail("T. Fjord <tove@fjord.example>")
+	w.same("mailmap", mapped, sender)
+	w.says(w.standing(mapped).Link.Reason+w.standing(sender).Link.Reason, "gives tove <t1@moss.example> the address tove@fjord.example")
+}
+
 func TestAMailmapSpeaksForItsOwnRepository(t *testing.T) {
 	w := newWorld(t)
 	other := w.source("default")

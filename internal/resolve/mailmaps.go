@@ -175,8 +175,12 @@ func (r *resolver) joinMappedAddress(a id, m mapping) {
 				"Another mailmap gives that signature to somebody else.")
 			return
 		case m.disputed:
-		case sameSignature && (moved || m.Name != r.accounts[a].Name), moved && owns && u.owner:
+		case sameSignature && (moved || m.Name != r.accounts[a].Name):
 			r.join(mailmapLink(a, u.account, m), twoIDs)
+		case moved && owns && u.owner:
+			l := mailmapLink(a, u.account, m)
+			l.reason = "The mailmap gives " + r.label(a) + " the address " + record.Text(m.Email) + "."
+			r.join(l, twoIDs)
 		}
 	}
 }
