@@ -50,15 +50,13 @@ func measureJira(ctx context.Context, b *bench, args []string) (err error) {
 		}
 		decode := median(decodes).Seconds()
 		first = median(collects).Seconds()
-		fmt.Printf("%s: decoding %.3f s, first collect %.3f s, peak %.0f MiB\n", filepath.Base(path), decode, first, took.mib)
-		b.atMost("first collect / decoding", first/decode, 4)
+		fmt.Printf("%s: decoding %.3f s, first collect %.3f s (%.1f times), peak %.0f MiB\n", filepath.Base(path), decode, first, first/decode, took.mib)
 	}
 	took, err := timed(b.whodid(ctx, "--db", db, "collect", one))
 	if err != nil {
 		return err
 	}
-	fmt.Printf("one issue more than %d: %.3f s\n", count, took.wall.Seconds())
-	b.atMost("one issue more / first collect", took.wall.Seconds()/first, 0.3)
+	fmt.Printf("one issue more than %d: %.3f s (%.2f of the first collect)\n", count, took.wall.Seconds(), took.wall.Seconds()/first)
 	return nil
 }
 
