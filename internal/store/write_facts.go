@@ -78,6 +78,7 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 	var edited []fact
 	var revived []int64
 	var contested []string // refs whose counted row may change
+	var shared []string    // issues and comments that another source has too
 	added := facts[:0]
 	for _, f := range facts {
 		h := held[f.ref]
@@ -91,6 +92,9 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 		}
 		if h.id != 0 && h.id < b.firstNew {
 			b.givenAgain[h.id] = true
+		}
+		if h.elsewhere && (f.Issue != nil || f.Comment != nil) {
+			shared = append(shared, f.ref)
 		}
 		if h.withdrawn {
 			revived = append(revived, h.id)
@@ -106,6 +110,9 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 		return err
 	}
 	if err := b.revive(ctx, revived); err != nil {
+		return err
+	}
+	if err := b.shareAuthors(ctx, shared); err != nil {
 		return err
 	}
 	return b.tx.settleRefs(ctx, contested)
@@ -139,7 +146,10 @@ func (b *batchWrite) distinctFacts(activities []record.Activity) []fact {
 			positions[f.ref] = len(facts)
 			facts = append(facts, f)
 		} else if old := &facts[at]; f.replaces(holding{updated: unix(old.UpdatedAt), created: unix(old.At), fullness: old.fullness()}) {
+			b.keepDeletedUsers(&f, old.roles)
 			facts[at] = f
+		} else {
+			b.keepDeletedUsers(old, f.roles)
 		}
 	}
 	return facts

@@ -6,7 +6,10 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-const staleAccountsOfFacts = "UPDATE account SET stale = 1 WHERE id IN (SELECT account_id FROM role WHERE fact_id = ANY($1))"
+const (
+	staleAccountsOfFacts = "UPDATE account SET stale = 1 WHERE id IN (SELECT account_id FROM role WHERE fact_id = ANY($1))"
+	reviseSourcesOfFacts = "UPDATE source SET revision = revision + 1 WHERE id IN (SELECT source_id FROM fact WHERE id = ANY($1))"
+)
 
 // settle decides again which facts are counted, among those f that meet a condition. Of the live
 // rows with one ref, the newest counts, and of equals the one whose source sorts first.
@@ -19,7 +22,7 @@ func (tx *Tx) settle(ctx context.Context, condition string, args ...param) error
 	}
 	err = tx.execAll(ctx, []string{
 		"UPDATE fact SET counted = 1 - counted WHERE id = ANY($1)",
-		"UPDATE source SET revision = revision + 1 WHERE id IN (SELECT source_id FROM fact WHERE id = ANY($1))",
+		reviseSourcesOfFacts,
 		staleAccountsOfFacts,
 	}, flipped)
 	if err != nil {

@@ -58,7 +58,7 @@ func (b *builder) add(in *issue, from site, seen time.Time) error {
 		Kind: record.Issue, Ref: b.ref("JiraIssue", id), URL: b.link(in.Key),
 		At: fields.Created.Time, UpdatedAt: fields.Updated.Time, Title: fields.Summary, Body: string(fields.Description),
 		Roles: []record.Role{
-			{Name: record.Reporter, Account: b.account(fields.Reporter)},
+			b.author(record.Reporter, fields.Reporter),
 			{Name: record.Assignee, Account: b.account(fields.Assignee)},
 		},
 		Issue: &record.IssueDetail{PlatformID: id, Number: number, Key: in.Key, FormerKeys: in.formerKeys(), Closed: in.closed()},
@@ -85,11 +85,17 @@ func (b *builder) addComments(in *issue, parent string) error {
 		b.batch.Activities = append(b.batch.Activities, record.Activity{
 			Kind: record.Message, Ref: b.ref("JiraIssueComment", id), URL: b.link(in.Key + "?focusedCommentId=" + comment.ID.String()),
 			At: comment.Created.Time, UpdatedAt: comment.Updated.Time, Body: string(comment.Body),
-			Roles:   []record.Role{{Name: record.Author, Account: b.account(comment.Author)}},
+			Roles:   []record.Role{b.author(record.Author, comment.Author)},
 			Comment: &record.CommentDetail{Kind: record.Conversation, Parent: parent, PlatformID: id},
 		})
 	}
 	return nil
+}
+
+// author is a role that somebody once had, even if Jira or an export no longer names them.
+func (b *builder) author(role record.RoleName, u *user) record.Role {
+	account := b.account(u)
+	return record.Role{Name: role, Account: account, Unnamed: account.IsZero()}
 }
 
 func (b *builder) ref(entity string, id int64) string {
