@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -47,7 +48,19 @@ func parsePlace(location string) (place, bool) {
 		at.scheme, at.host = "https", public
 	}
 	at.path = strings.TrimSuffix(strings.Trim(strings.TrimSuffix(address.Path, groupSuffix), "/"), ".git")
-	return at, true
+	return at.withoutOldAzureHost(), true
+}
+
+// withoutOldAzureHost turns ORG.visualstudio.com, with or without its collection, into dev.azure.com/ORG.
+func (p place) withoutOldAzureHost() place {
+	organization, old := strings.CutSuffix(p.host, ".visualstudio.com")
+	if !old || strings.Contains(organization, ".") {
+		return p
+	}
+	if first, rest, _ := strings.Cut(p.path, "/"); strings.EqualFold(first, "DefaultCollection") {
+		p.path = rest
+	}
+	return place{scheme: "https", host: record.PublicHost(record.Azure), path: path.Join(organization, p.path)}
 }
 
 func isOnForge(source Source) bool {
@@ -147,8 +160,7 @@ func (c *collection) recognizeForge(ctx context.Context, target string) ([]Sourc
 	found, err := c.find(ctx, at)
 	switch {
 	case err != nil && strings.Contains(at.path, "/") && at.kind == "gitlab":
-		// Only the API can tell a project from a group, but git may still be able to fetch it.
-		return at.members(forge.Listed{Path: strings.ToLower(at.path)}, sourceOptions{NoMailmap: c.NoMailmap})[:1], err
+		return c.historyAlone(ctx, at), err
 	case err != nil:
 		return nil, err
 	case found.Group != "":
@@ -157,6 +169,20 @@ func (c *collection) recognizeForge(ctx context.Context, target string) ([]Sourc
 		return nil, fmt.Errorf("%s has no such repository", at.host)
 	}
 	return at.members(found.Repositories[0], sourceOptions{NoMailmap: c.NoMailmap}), nil
+}
+
+// historyAlone is for a path of which GitLab's API will not say whether it is a project or a group. It
+// returns the git source only if git finds a repository there, since any other would fail for ever.
+func (c *collection) historyAlone(ctx context.Context, at place) []Source {
+	history := at.members(forge.Listed{Path: strings.ToLower(at.path)}, sourceOptions{NoMailmap: c.NoMailmap})[0]
+	env, err := c.gitCredential(history)
+	if err == nil {
+		_, err = git.Repository{Env: env}.Output(ctx, nil, "ls-remote", "--", history.Location, "HEAD")
+	}
+	if err != nil {
+		return nil
+	}
+	return []Source{history}
 }
 
 // members returns the sources of one repository, its git history first.

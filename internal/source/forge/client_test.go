@@ -2,7 +2,6 @@ package forge_test
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -121,33 +120,34 @@ func (u user) publicRows() []string {
 	)
 }
 
-// The collector's own tests try every fault at every request. Here a 500 and a cut take turns.
+// The collector's own tests try a 500 and a cut at every request, so one of each is enough here.
 func TestAFaultOrKillAtAnyRequestEndsInTheSameDatabase(t *testing.T) {
-	for _, kills := range []bool{true, false} {
-		t.Run(fmt.Sprint("kill=", kills), func(t *testing.T) {
-			t.Parallel()
-			server, _ := busy(t, 110, 130)
-			u := onGitHubCom(t, testenv.SQLite(t), server)
-			u.run("collect", glazeURL)
-			want := u.publicRows()
-			for n := range server.Requests() {
-				u.env["WHODID_DB"] = testenv.SQLite(t)
-				ctx, kill := context.WithCancel(t.Context())
-				fault := []remotetest.Fault{remotetest.ServerError, remotetest.Cut}[n%2]
-				if kills {
-					fault = remotetest.Interrupt(kill)
-				}
-				server.From(n+1, fault)
-				if err := u.command(ctx, "collect", glazeURL).Run(); err == nil {
-					t.Errorf("a fault at request %d went unreported", n+1)
-				}
-				kill()
-				server.Heal()
-				u.run("collect")
-				if got := u.publicRows(); !slices.Equal(want, got) {
-					t.Fatalf("after a fault at request %d: %s", n+1, cmp.Diff(want, got))
-				}
-			}
-		})
+	t.Parallel()
+	server, _ := busy(t, 110, 130)
+	u := onGitHubCom(t, testenv.SQLite(t), server)
+	collect := []string{"collect", glazeURL}
+	u.run(collect...)
+	want, requests := u.publicRows(), server.Requests()
+	for n := 1; n <= requests; n++ {
+		u.wantRecovery(server.Faults, n, remotetest.Interrupt, collect, want)
+	}
+	u.wantRecovery(server.Faults, requests/3, func(func()) remotetest.Fault { return remotetest.ServerError }, collect, want)
+	u.wantRecovery(server.Faults, requests*2/3, func(func()) remotetest.Fault { return remotetest.Cut }, collect, want)
+}
+
+// wantRecovery breaks a first run from its nth request on, and expects the next to end with some rows.
+func (u user) wantRecovery(server *remotetest.Faults, n int, fault func(kill func()) remotetest.Fault, collect, want []string) {
+	u.Helper()
+	u.env["WHODID_DB"] = testenv.SQLite(u.T)
+	ctx, kill := context.WithCancel(u.Context())
+	defer kill()
+	server.From(n, fault(kill))
+	if u.command(ctx, collect...).Run() == nil {
+		u.Errorf("a fault at request %d went unreported", n)
+	}
+	server.Heal()
+	u.run(collect...)
+	if got := u.publicRows(); !slices.Equal(want, got) {
+		u.Fatalf("after a fault at request %d: %s", n, cmp.Diff(want, got))
 	}
 }

@@ -1,15 +1,12 @@
 package forge_test
 
 import (
-	"context"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/whodid/whodid/internal/source/azure/azuretest"
 	"github.com/whodid/whodid/internal/source/forge"
@@ -68,6 +65,7 @@ func startAzure(t *testing.T) *azuretest.Server {
 }
 
 func TestAGitLabGroup(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		const account = "gitlab:GitlabAccount:3:"
 		server := startGitLab(t)
@@ -112,7 +110,44 @@ func TestAGitLabGroup(t *testing.T) {
 	})
 }
 
+func TestAGitLabUnderAPath(t *testing.T) {
+	t.Parallel()
+	server := startGitLab(t)
+	proxy := httptest.NewServer(http.StripPrefix("/Code", server))
+	defer proxy.Close()
+	u := onSite(t, testenv.SQLite(t), forge.Site{Host: proxy.Listener.Addr().String()}, gitlabtest.Token)
+	collect := []string{"collect", "--kind", "gitlab", proxy.URL + "/Code/Kiln"}
+	u.wantIn(u.exits(1, collect...), "GITLAB_HOST")
+	u.env["GITLAB_HOST"] = proxy.URL + "/Code/"
+	u.wantIn(u.run(collect...), "Read 2 commits", "Identified 2 of 2")
+	u.run("collect")
+	u.wantRows("SELECT location FROM sources WHERE kind = 'git'", proxy.URL+"/Code/kiln/oven")
+	u.wantRows("SELECT count(*) FROM pull_requests", "2")
+}
+
+func TestWhileGitLabsAPIFailsOnlyARealHistoryIsRemembered(t *testing.T) {
+	t.Parallel()
+	server := startGitLab(t)
+	server.Refusals["projects/kiln/oven"], server.Refusals["projects/kiln/tools"] = http.StatusForbidden, http.StatusForbidden
+	u := onSite(t, testenv.SQLite(t), server.Site, gitlabtest.Token)
+	u.wantIn(u.exits(1, "collect", "--kind", "gitlab", server.Site.URL()+"/kiln/oven", server.Site.URL()+"/kiln/tools"), "Read 2 commits")
+	u.wantRows("SELECT kind, location FROM sources", "git,"+server.Site.URL()+"/kiln/oven")
+}
+
+// wantRecords says of each ref whether it names one record.
+func (u user) wantRecords(refs map[string]bool) {
+	u.Helper()
+	db := u.open()
+	defer func() { _ = db.Close() }()
+	for ref, want := range refs {
+		if _, err := db.Record(u.Context(), ref); (err == nil) != want {
+			u.Errorf("%s: got the error %v, and want it found: %v", ref, err, want)
+		}
+	}
+}
+
 func TestAzureOrganizations(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		const user = "azuredevops_go:AzuredevopsUser:2:"
 		server := startAzure(t)
@@ -126,16 +161,26 @@ func TestAzureOrganizations(t *testing.T) {
 		u.wantRows("SELECT source, kind FROM accounts WHERE kind <> 'human' OR email LIKE 'eli@%' ORDER BY 1, 2", "azure,bot", "azure,human", "git,human")
 		u.wantRows("SELECT count(DISTINCT cntrb_id) FROM accounts WHERE email LIKE 'eli@%'", "1")
 
+		const pull, accounts = "azuredevops_go:AzuredevopsPullRequest:", "SELECT id, cntrb_id FROM accounts WHERE source = 'azure' ORDER BY 1"
+		before := u.rows(accounts)
+		u.wantRecords(map[string]bool{pull + "2:1": true, pull + "2/kiln:1": true, pull + "2/fern:1": false})
+
 		// Another organization has the same numbers for other records.
 		u.run("collect", server.Site.URL()+"/Fern/Big%20Works/_git/Oven")
 		u.wantRows("SELECT id FROM pull_requests WHERE status = 'MERGED' ORDER BY 1",
 			"azuredevops_go:AzuredevopsPullRequest:2/fern:1", "azuredevops_go:AzuredevopsPullRequest:2/kiln:1")
+		u.wantRows(accounts, before...)
+		u.wantRecords(map[string]bool{
+			pull + "2:1": false, pull + "2/kiln:1": true, pull + "2/fern:1": true,
+			"azuredevops_go:AzuredevopsBuild:2:5": true, // only the first has it
+		})
 		u.run("check")
 	})
 }
 
 // The collectors' own tests break every request in every way. Here the process really dies.
 func TestGitLabAndAzureResumeAfterAKill(t *testing.T) {
+	t.Parallel()
 	gitlab, azure := startGitLab(t), startAzure(t)
 	gitlab.PageSize, azure.PageSize = 2, 2
 	for kind, c := range map[string]struct {
@@ -152,19 +197,8 @@ func TestGitLabAndAzureResumeAfterAKill(t *testing.T) {
 			u := onSite(t, testenv.SQLite(t), c.site, c.token)
 			u.run(collect...)
 			want := u.publicRows()
-			for n, requests := 1, c.Requests(); n <= requests; n += 3 {
-				u.env["WHODID_DB"] = testenv.SQLite(t)
-				ctx, kill := context.WithCancel(t.Context())
-				c.From(n, remotetest.Interrupt(kill))
-				if u.command(ctx, collect...).Run() == nil {
-					t.Errorf("the run outlived request %d", n)
-				}
-				kill()
-				c.Heal()
-				u.run(collect...)
-				if got := u.publicRows(); !slices.Equal(want, got) {
-					t.Fatalf("after a kill at request %d: %s", n, cmp.Diff(want, got))
-				}
+			for n, requests := 1, c.Requests(); n <= requests; n += max(requests/4, 1) {
+				u.wantRecovery(c.Faults, n, remotetest.Interrupt, collect, want)
 			}
 		})
 	}

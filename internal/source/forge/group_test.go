@@ -8,6 +8,7 @@ import (
 )
 
 func TestAnOrganization(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		const kiln = "https://github.com/kiln"
 		const sources = "SELECT substr(location, 25), project, enabled, count(*) FROM sources GROUP BY 1, 2, 3 ORDER BY 1"

@@ -34,6 +34,7 @@ func (u user) ageMisses(days int) {
 }
 
 func TestEachAddressIsAskedAboutOnce(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		ann, bo := &fake.User{ID: 1, Login: "ann", Addresses: []string{"ann@kiln.example"}}, &fake.User{ID: 2, Login: "bo"}
 		cy := &fake.User{ID: 3, Login: "cy", Addresses: []string{"cy@kiln.example"}}
@@ -81,6 +82,7 @@ Hello.
 `
 
 func TestSearchSendsOtherAddressesOnlyWhenTold(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		uma, leo := &fake.User{ID: 1, Login: "uma", Email: "uma@fern.example"}, &fake.User{ID: 2, Login: "leo", Addresses: []string{"leo@kiln.example"}}
 		server := fake.Start(t, []*fake.User{uma, leo},

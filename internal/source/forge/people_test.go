@@ -17,6 +17,7 @@ const whoDidWhat = `SELECT v.kind, v.role, a.kind, COALESCE(c.cntrb_login, '') F
 	LEFT JOIN contributors c ON c.cntrb_id = v.cntrb_id WHERE v.role <> 'committer' ORDER BY v.occurred_at, 1, 2, 3, 4`
 
 func TestOneURLGivesTheWholePicture(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		pia := &fake.User{ID: 808, Login: "plund", Addresses: []string{"pia@kiln.example"}}
 		emre := &fake.User{ID: 515, Login: "esol", Addresses: []string{"emre@kiln.example", "e@fern.example", "sol@moss.example"}}
@@ -67,6 +68,7 @@ func TestOneURLGivesTheWholePicture(t *testing.T) {
 }
 
 func TestTheSpecsViews(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		ann, bo := &fake.User{ID: 1, Login: "ann"}, &fake.User{ID: 2, Login: "bo"}
 		say := func(who *fake.User, body string) []*fake.Comment {
@@ -99,6 +101,7 @@ func TestTheSpecsViews(t *testing.T) {
 }
 
 func TestRenamesAndDeletions(t *testing.T) {
+	t.Parallel()
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		first := &fake.User{ID: 11, Login: "skylark", Addresses: []string{"jo@kiln.example"}}
 		rui, tam := &fake.User{ID: 12, Login: "rui"}, &fake.User{ID: 13, Login: "tam"}

@@ -4,10 +4,13 @@ package gitlab
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
+	"strings"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/forge"
@@ -20,6 +23,7 @@ const pageSize = "100"
 type Client struct {
 	http          *remote.Client
 	base          string
+	root          string // the path under which it is served, if any, with a final slash
 	host          string
 	git           remote.Credential
 	hasToken      bool
@@ -29,14 +33,26 @@ type Client struct {
 // New returns a client for a site, with the token that the environment has for it.
 func New(site forge.Site) *Client {
 	token := remote.Token(record.GitLab, site.Host)
+	root := rootOf(site)
 	return &Client{
 		http:          remote.New(remote.Options{Credential: remote.Bearer(site.URL(), token), OnWait: site.OnWait}),
-		base:          site.URL(),
+		base:          strings.TrimSuffix(site.URL()+"/"+root, "/"),
+		root:          root,
 		host:          site.Host,
 		git:           remote.Basic(site.URL(), "oauth2", token),
 		hasToken:      token != "",
 		tokenVariable: remote.TokenVariable(record.GitLab, site.Host),
 	}
+}
+
+// rootOf takes the path of a GitLab that is not at its host's root from GITLAB_HOST, because a
+// project's URL does not tell it from a group.
+func rootOf(site forge.Site) string {
+	address, err := url.Parse(os.Getenv("GITLAB_HOST"))
+	if err != nil || !strings.EqualFold(address.Host, site.Host) {
+		return ""
+	}
+	return strings.TrimLeft(strings.TrimRight(address.Path, "/")+"/", "/")
 }
 
 // GitCredential implements forge.Service.
@@ -80,7 +96,12 @@ func all[T any](ctx context.Context, c *Client, path string, query url.Values) (
 
 // explain adds what to do about a refusal.
 func (c *Client) explain(err error) error {
+	status, refused := errors.AsType[*remote.StatusError](err)
+	// GitLab's own API answers in JSON even then.
+	foreign := errors.Is(err, remote.ErrNotJSON) || refused && status.Status == http.StatusNotFound && !strings.HasPrefix(status.Body, "{")
 	switch {
+	case foreign && c.host != record.GitLabHost:
+		return fmt.Errorf("%w; if GitLab is served under a path, set GITLAB_HOST to its URL, as in https://%s/gitlab", err, c.host)
 	case !remote.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound):
 		return err
 	case c.hasToken:

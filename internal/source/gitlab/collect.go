@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,7 +23,9 @@ import (
 const lag = 2 * time.Minute
 
 // Collector returns the collector of a project.
-func (c *Client) Collector(repo forge.Repository) record.Collector { return collector{c, repo.Path} }
+func (c *Client) Collector(repo forge.Repository) record.Collector {
+	return collector{c, strings.TrimPrefix(repo.Path, c.root)}
+}
 
 type collector struct {
 	*Client

@@ -19,8 +19,8 @@ type project struct {
 	Repository string    `json:"repository_access_level"`
 }
 
-func (p project) listed() forge.Listed {
-	return forge.Listed{Path: strings.ToLower(p.Path), Fork: p.ForkedFrom != nil, NoGit: p.Repository == "disabled"}
+func (p project) listed(root string) forge.Listed {
+	return forge.Listed{Path: root + strings.ToLower(p.Path), Fork: p.ForkedFrom != nil, NoGit: p.Repository == "disabled"}
 }
 
 func (c *Client) project(ctx context.Context, path string) (project, *remote.Reply, error) {
@@ -35,12 +35,12 @@ func (c *Client) project(ctx context.Context, path string) (project, *remote.Rep
 // Find returns the project at a path, or else every project of the group or user there. A group
 // includes its subgroups, but not what others have shared with it.
 func (c *Client) Find(ctx context.Context, path string) (forge.Found, error) {
-	path, _, _ = strings.Cut(strings.ToLower(path), "/-/") // a page within the project or group
+	path, _, _ = strings.Cut(strings.ToLower(strings.TrimPrefix(path, c.root)), "/-/") // a page within the project or group
 	path = strings.TrimPrefix(path, "groups/")
 	nested := strings.Contains(path, "/")
 	if nested {
 		if p, _, err := c.project(ctx, path); err == nil {
-			return forge.Found{Repositories: []forge.Listed{p.listed()}}, nil
+			return forge.Found{Repositories: []forge.Listed{p.listed(c.root)}}, nil
 		} else if !remote.HasStatus(err, http.StatusNotFound) {
 			return forge.Found{}, c.explain(err)
 		}
@@ -53,9 +53,9 @@ func (c *Client) Find(ctx context.Context, path string) (forge.Found, error) {
 	if err != nil {
 		return forge.Found{}, c.explain(err)
 	}
-	found := forge.Found{Group: path}
+	found := forge.Found{Group: c.root + path}
 	for _, p := range projects {
-		found.Repositories = append(found.Repositories, p.listed())
+		found.Repositories = append(found.Repositories, p.listed(c.root))
 	}
 	return found, nil
 }

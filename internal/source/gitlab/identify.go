@@ -55,7 +55,7 @@ type attributedTree struct {
 // only the author, so the other answers stay zero.
 func (c *Client) authors(ctx context.Context, project string, questions []forge.Question) ([]forge.Answer, error) {
 	answers := make([]forge.Answer, len(questions))
-	variables := map[string]string{"path": project}
+	variables := map[string]string{"path": strings.TrimPrefix(project, c.root)}
 	var parameters, fields strings.Builder
 	for i, q := range questions {
 		if alias := "c" + strconv.Itoa(i); q.Commit != "" {
