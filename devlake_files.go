@@ -18,9 +18,9 @@ import (
 type ImportOptions struct {
 	// DryRun reports what would change, and changes nothing.
 	DryRun bool
-	// By is who imports users, teams or a mapping.
+	// By is who makes an import that is recorded as a decision.
 	By Curator
-	// Replace retires the users or teams that the file does not list.
+	// Replace retires the users, teams or SortingHat individuals that the file does not list.
 	Replace bool
 	// Source is that of resolutions that name none. The default is identity.SourceSeed.
 	Source identity.Source

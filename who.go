@@ -63,6 +63,7 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 		return []AccountQuery{{IDs: []string{who}}, {Addresses: addresses}, {Former: address}, {Name: who}}, nil
 	}
 	queries := []AccountQuery{{IDs: []string{who}}, {Logins: []string{record.LowerASCII(who)}}, {Addresses: []string{record.FoldAddress(who)}}, {Former: who}}
+	queries = append(queries, sortingHatReadings(who)...)
 	if record.FoldName(who) != "" {
 		queries = slices.Insert(queries, 1, AccountQuery{Name: who})
 	}

@@ -21,6 +21,8 @@ func (a *app) otherToolImports() []*cobra.Command {
 		a.importDevLake("users", "Add to the roster from DevLake's users.csv", (*whodid.DB).ImportUsers),
 		a.importDevLake("teams", "Add teams from DevLake's teams.csv", (*whodid.DB).ImportTeams),
 		a.importDevLake("mapping", "Record the changed rows of user_account_mapping.csv", (*whodid.DB).ImportMapping),
+		a.importSortingHat(),
+		a.importGitdm(),
 	}
 }
 
@@ -31,6 +33,7 @@ func (a *app) otherToolExports() []*cobra.Command {
 		a.exportFormat("users", "DevLake's users.csv", (*whodid.DB).ExportUsers),
 		a.exportFormat("teams", "DevLake's teams.csv", (*whodid.DB).ExportTeams),
 		a.exportFormat("mapping", "DevLake's user_account_mapping.csv, to correct and import", (*whodid.DB).ExportMapping),
+		a.exportFormat("sortinghat", "People, enrollments and organizations as SortingHat's JSON", (*whodid.DB).ExportSortingHat),
 	}
 }
 
@@ -84,21 +87,26 @@ func (a *app) importMailmap() *cobra.Command {
 	return cmd
 }
 
-type devLakeImport func(*whodid.DB, context.Context, io.Reader, whodid.ImportOptions) (whodid.Imported, error)
+type decisionImport func(*whodid.DB, context.Context, io.Reader, whodid.ImportOptions) (whodid.Imported, error)
 
-func (a *app) importDevLake(name, short string, read devLakeImport) *cobra.Command {
+// importDecision is an import that is recorded as one decision. The options are complete once it runs.
+func (a *app) importDecision(name, short string, read decisionImport) (*cobra.Command, *whodid.ImportOptions) {
 	var options whodid.ImportOptions
-	var curator func() whodid.Curator
 	cmd := a.importFormat(name, short, func(ctx context.Context, db *whodid.DB, r io.Reader) error {
-		options.By = curator()
 		result, err := read(db, ctx, r, options)
 		if err == nil {
 			a.sayImported(result, options)
 		}
 		return err
 	})
-	curator = curatorFlags(cmd)
+	curator := curatorFlags(cmd)
+	cmd.PreRun = func(*cobra.Command, []string) { options.By = curator() }
 	dryRunFlag(cmd, &options)
+	return cmd, &options
+}
+
+func (a *app) importDevLake(name, short string, read decisionImport) *cobra.Command {
+	cmd, options := a.importDecision(name, short, read)
 	if name != "mapping" {
 		cmd.Flags().BoolVar(&options.Replace, "replace", false, "retire the "+name+" that the file does not list")
 	}

@@ -140,6 +140,9 @@ func checkStep(step *record.Step) error {
 		record.Affiliate:  len(step.Left) > 0 && len(step.Employments) > 0,
 		record.Enroll:     len(step.Left) > 0 && step.Value != "",
 		record.Prefer:     len(step.Left) > 0 && step.Preferred != nil && *step.Preferred != record.Preferred{},
+
+		record.SetIndividual:    step.Individual != nil && step.Individual.Check() == nil,
+		record.RetireIndividual: step.Value != "",
 	}[step.Action]
 	if !known {
 		return fmt.Errorf("unknown action %q", step.Action)

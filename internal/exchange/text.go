@@ -3,7 +3,11 @@ package exchange
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -32,4 +36,36 @@ func (c carriageReturns) Read(p []byte) (int, error) {
 func ReadText(r io.Reader) (string, error) {
 	text, err := io.ReadAll(decoded(r))
 	return string(text), err
+}
+
+func requireUTF8(text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
+			return Errorf(number, "", "this is not UTF-8 text: save the file as UTF-8")
+		}
+	}
+	return nil
+}
+
+// notes gathers the first few remarks on a file, and counts the rest.
+type notes struct {
+	shown  []string
+	hidden int
+}
+
+func (n *notes) add(format string, args ...any) {
+	const most = 20
+	if len(n.shown) < most {
+		n.shown = append(n.shown, fmt.Sprintf(format, args...))
+	} else {
+		n.hidden++
+	}
+}
+
+func (n *notes) list() []string {
+	if n.hidden > 0 {
+		return append(slices.Clip(n.shown), fmt.Sprintf("there are %d more notes like these", n.hidden))
+	}
+	return n.shown
 }

@@ -45,6 +45,8 @@ type Step struct {
 	Organization *Organization `json:"organization,omitempty"`
 	Employments  []Employment  `json:"employments,omitempty"`
 	Preferred    *Preferred    `json:"preferred,omitempty"`
+
+	Individual *Individual `json:"individual,omitempty"`
 }
 
 // Target names accounts in a way that holds in any database, also before they are collected:

@@ -15,7 +15,8 @@ type Facts struct {
 	Sources     []Origin
 	Ties        []Tie
 	Resolutions []Resolution // those of addresses that some account carries
-	Decisions   []Decision   // the standing ones, oldest first
+	Groupings   []Grouping
+	Decisions   []Decision // the standing ones, oldest first
 }
 
 // Summary is an account with the totals of what it did. Activity seen in several sources counts once.

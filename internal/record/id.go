@@ -38,6 +38,8 @@ var entities = map[System]string{
 	Azure:  "azuredevops_go:AzuredevopsUser",
 	Jira:   "jira:JiraAccount",
 	Roster: "roster:User",
+
+	SortingHat: "sortinghat:Identity",
 }
 
 // PublicID is the account's id in DevLake's form. The connection stands for the account's host.

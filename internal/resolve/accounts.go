@@ -61,6 +61,8 @@ func (r *resolver) label(a id) string {
 		return record.Text(account.Name)
 	case key.IsSignature():
 		return record.Text(strings.TrimSpace(account.Name + " <" + account.Email + ">"))
+	case key.System == record.SortingHat:
+		return record.Text("SortingHat's " + cmp.Or(account.Email, account.Login, account.Name, key.Key))
 	case key.System == record.Roster:
 		return record.Text("roster entry " + key.Key)
 	default:
@@ -114,7 +116,7 @@ func (r *resolver) readForgeLogin(a id) {
 		_, account.hasLogin = account.Key.NamedLogin()
 	} else if account.hasLogin = r.addresses.all[account.address].noreply; account.hasLogin {
 		noreply, _ := record.ParseNoreply(account.Email)
-		if user, ok := r.services[noreply.Account]; ok && user != a {
+		if user, ok := r.services[noreply.Account]; ok && user != a && !account.isIdentity() {
 			account.user = user
 		}
 	}
@@ -177,7 +179,7 @@ func (r *resolver) readNames() {
 	for a := range r.inOrder {
 		account := &r.accounts[a]
 		raw := r.shownName(a)
-		if !account.human || !account.named {
+		if !account.human || !account.named || account.isIdentity() {
 			continue
 		}
 		text, remark := splitName(raw)

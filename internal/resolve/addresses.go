@@ -128,7 +128,7 @@ func (r *resolver) collectUses() {
 	uses := make([]use, 0, len(r.accounts)+len(r.mappings))
 	for a := range id(len(r.accounts)) {
 		account := &r.accounts[a]
-		if !account.human {
+		if !account.human || account.isIdentity() {
 			continue
 		}
 		start := len(uses)

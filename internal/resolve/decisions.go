@@ -20,10 +20,10 @@ func (r *resolver) readDecisions() []merge {
 	if len(r.facts.Decisions) == 0 {
 		return nil
 	}
-	r.excluded = map[string]bool{}
+	r.excluded, r.marked = map[string]bool{}, map[id]bool{}
 	accountsOf := r.targetFinder()
 	var merges []merge
-	marked, splits := map[id]bool{}, int32(0)
+	splits := int32(0)
 	for i := range r.facts.Decisions {
 		decision := &r.facts.Decisions[i]
 		for _, step := range decision.Steps {
@@ -40,7 +40,7 @@ func (r *resolver) readDecisions() []merge {
 			case record.Mark:
 				for _, a := range accountsOf(step.Left) {
 					r.setKind(a, record.Kind(step.Value), sentenceOf(decision, "marked it as "+step.Value))
-					marked[a] = true
+					r.marked[a] = true
 				}
 			case record.Exclude:
 				r.exclude(step.Value)
@@ -49,7 +49,7 @@ func (r *resolver) readDecisions() []merge {
 	}
 	for _, m := range merges {
 		for _, a := range m.accounts {
-			if !marked[a] {
+			if !r.marked[a] {
 				r.vouchFor(a)
 			}
 		}

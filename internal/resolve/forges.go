@@ -133,8 +133,8 @@ func (r *resolver) joinRosterLogins() {
 	}
 }
 
-// usersByLoginOrID indexes human users without regard to their host, which the roster does not give.
-func (r *resolver) usersByLoginOrID() map[loginKey][]id {
+// usersByLogin indexes the holders of each login without regard to their host.
+func (r *resolver) usersByLogin() map[loginKey][]id {
 	users := map[loginKey][]id{}
 	for _, key := range r.logins.keys {
 		anyHost := loginKey{system: key.system, login: key.login}
@@ -142,6 +142,12 @@ func (r *resolver) usersByLoginOrID() map[loginKey][]id {
 			users[anyHost] = appendNew(users[anyHost], h.user)
 		}
 	}
+	return users
+}
+
+// usersByLoginOrID indexes human users without regard to their host, which the roster does not give.
+func (r *resolver) usersByLoginOrID() map[loginKey][]id {
+	users := r.usersByLogin()
 	for a := range id(len(r.accounts)) {
 		if key := r.accounts[a].Key; !r.accounts[a].signature {
 			anyHost := loginKey{system: key.System, login: record.FoldAddress(key.Key)}

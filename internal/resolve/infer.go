@@ -127,7 +127,7 @@ func (j *judge) areRivals(own, chosen, other id) bool {
 // isOnlyAName reports whether an account stands alone with nothing but a name or a Jira username.
 func (r *resolver) isOnlyAName(a id) bool {
 	account := &r.accounts[a]
-	return !account.addressed && r.next[a] == a && (account.signature && !r.hasRealAddress(a) || !account.signature && account.Key.System == record.Jira)
+	return !account.addressed && (account.signature && !r.hasRealAddress(a) || !account.signature && account.Key.System == record.Jira) && r.isAlone(a)
 }
 
 func (r *resolver) hasRealAddress(a id) bool {

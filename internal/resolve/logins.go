@@ -35,7 +35,7 @@ func (r *resolver) readLogins() {
 	r.logins = logins{holders: map[loginKey][]holder{}, held: map[id][]string{}}
 	for a := range id(len(r.accounts)) {
 		account := &r.accounts[a]
-		if !account.signature {
+		if !account.signature && !account.isIdentity() {
 			r.addHolder(a, account.Login, period{})
 			for _, s := range sightings(account.Summary, record.LoginField) {
 				r.addHolder(a, s.Value, period{s.First, s.Last})

@@ -90,6 +90,7 @@ func (r *resolver) describe(members []id) record.Person {
 	} else {
 		person.Name = cmp.Or(person.Login, r.accounts[members[0]].Login, person.Email, record.Text(r.accounts[members[0]].Name))
 	}
+	r.showProfile(&person, members)
 	return person
 }
 

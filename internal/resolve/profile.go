@@ -65,7 +65,9 @@ func (j *judge) profileOf(a id, scratch *profile) *profile {
 
 func (j *judge) addToProfile(p *profile, a id) {
 	account := &j.accounts[a]
-	p.size++
+	if p.size++; account.isIdentity() {
+		return
+	}
 	p.Add(account.Tally)
 	p.projects = j.projects.appendOf(p.projects, account.Summary)
 	p.roster = p.roster || len(account.Sources) == 0 && !account.isBare()

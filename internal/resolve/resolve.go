@@ -63,6 +63,7 @@ type resolver struct {
 	projects projects
 
 	excluded  map[string]bool // folded values
+	marked    map[id]bool     // by a curator
 	mappings  map[id][]mapping
 	addresses addresses
 	names     *names
@@ -71,6 +72,8 @@ type resolver struct {
 	hints     map[pair][]hint
 	notes     map[id]string // why an account is not human, or joins nobody
 	resolved  map[id]string // the logins that resolutions give to signatures
+	groupings []grouping
+	profiled  map[id]*record.Individual // by the account that stands for each
 	clusters
 
 	touched int // keeps inOrder's reads from being optimized away
@@ -89,17 +92,21 @@ func People(facts record.Facts, rules *automation.Rules) record.Outcome {
 	r.readAccounts()
 	r.readMailmaps()
 	merges := r.readDecisions()
+	r.readLogins()
+	r.readGroupings()
 	r.settleMappings()
 	r.readNames()
 	r.findOwners()
-	r.readLogins()
 	r.readHandles()
 
 	r.joinMerged(merges)
+	r.joinLocked()
 	r.joinMailmapped()
+	r.joinIdentities()
 	r.joinByForgeFacts()
 	r.joinByAddress()
 	r.joinByLogin()
+	r.joinGroupings()
 	r.infer()
 
 	if len(r.accounts) >= manyAccounts {
@@ -150,6 +157,8 @@ func anchorRank(a *record.Summary) uint64 {
 		system = 2
 	case a.Key.System == record.GitLab:
 		system = 3
+	case a.Key.System == record.SortingHat:
+		system = 5 // so that an import renumbers nobody
 	}
 	first := max(min(cmp.Or(a.First, never), never), -never)
 	return system<<timeBits | uint64(first+never)

@@ -127,7 +127,7 @@ func (d *Directory) MappingRows() []exchange.MappingRow {
 		rows = append(rows, exchange.MappingRow{MappedAccount: *mapped, UserID: d.userID(id)})
 	}
 	for _, account := range d.accounts {
-		if account.System != record.Roster && !imported[account.UUID] && d.Accounts[account.ID] == nil {
+		if account.System != record.Roster && account.System != record.SortingHat && !imported[account.UUID] && d.Accounts[account.ID] == nil {
 			rows = append(rows, exchange.MappingRow{MappedAccount: account.MappedAccount, UserID: d.userID(account.UUID)})
 		}
 	}

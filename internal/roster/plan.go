@@ -112,10 +112,12 @@ func (d *Directory) planKnownUser(plan *Plan, row exchange.UserRow, earlier reco
 	for i, field := range []string{"teams", "emails", "GitHub", "GitLab", "Azure", "Jira"} {
 		changed.compare(field, strings.Join(*earlier.Lists()[i], ";"), strings.Join(*user.Lists()[i], ";"))
 	}
-	plan.add(record.Step{Action: record.SetUser, User: user}, Change{row.Line, "update", row.ID, strings.Join(changed, ", ")})
+	plan.add(record.Step{Action: record.SetUser, User: user}, Change{row.Line, "update", row.ID, changed.String()})
 }
 
 type differences []string
+
+func (d differences) String() string { return strings.Join(d, ", ") }
 
 func (d *differences) compare(field, before, after string) {
 	if before != after {
@@ -162,7 +164,7 @@ func teamDifferences(before, after record.Team) string {
 	changed.compare("alias", before.Alias, after.Alias)
 	changed.compare("parent", before.Parent, after.Parent)
 	changed.compare("sorting index", fmt.Sprint(before.SortingIndex), fmt.Sprint(after.SortingIndex))
-	return strings.Join(changed, ", ")
+	return changed.String()
 }
 
 func checkParents(rows []exchange.TeamRow, teams map[string]record.Team) error {

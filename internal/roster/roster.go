@@ -1,5 +1,5 @@
-// Package roster turns DevLake's files into steps of a decision, and replays those steps into
-// users, teams and imported accounts. It does no I/O.
+// Package roster turns the files of DevLake, SortingHat and gitdm into steps of a decision, and
+// replays those steps into users, teams, individuals and imported accounts. It does no I/O.
 package roster
 
 import (
@@ -19,9 +19,10 @@ type Connection struct {
 
 // Roster is what the standing decisions add up to.
 type Roster struct {
-	Users    map[string]*record.RosterUser
-	Teams    map[string]record.Team
-	Accounts map[string]*record.MappedAccount
+	Users       map[string]*record.RosterUser
+	Teams       map[string]record.Team
+	Accounts    map[string]*record.MappedAccount
+	Individuals map[string]record.Grouping
 
 	assigned map[uuid.UUID]*record.Step // the latest Assign of each account
 	hosts    map[Connection]string
@@ -33,7 +34,7 @@ type Roster struct {
 func Replay(decisions []record.Decision, hosts map[Connection]string) *Roster {
 	r := &Roster{
 		Users: map[string]*record.RosterUser{}, Teams: map[string]record.Team{}, Accounts: map[string]*record.MappedAccount{},
-		assigned: map[uuid.UUID]*record.Step{}, hosts: hosts, moved: map[uuid.UUID]uuid.UUID{},
+		assigned: map[uuid.UUID]*record.Step{}, Individuals: replayIndividuals(decisions), hosts: hosts, moved: map[uuid.UUID]uuid.UUID{},
 	}
 	for _, decision := range decisions {
 		for i := range decision.Steps {
@@ -96,7 +97,7 @@ func (r *Roster) Expand(decisions []record.Decision) []record.Decision {
 
 func (r *Roster) expand(steps []record.Step, step *record.Step) []record.Step {
 	switch step.Action {
-	case record.SetUser, record.RetireUser, record.SetTeam, record.RetireTeam, record.AddAccount:
+	case record.SetUser, record.RetireUser, record.SetTeam, record.RetireTeam, record.AddAccount, record.SetIndividual, record.RetireIndividual:
 		return steps
 	case record.Assign:
 		if len(step.Left) != 1 || r.assigned[r.follow(step.Left[0].Account)] != step {

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -39,6 +41,12 @@ func (r Reader) Teams(ctx context.Context) (*roster.Roster, error) {
 	return teams, err
 }
 
+// History returns what the standing imports from SortingHat and gitdm have said.
+func (r Reader) History(ctx context.Context) (*roster.History, error) {
+	decisions, err := r.StandingDecisions(ctx, record.SetIndividual, record.RetireIndividual, record.Declare, record.Enroll, record.Exclude)
+	return roster.NewHistory(decisions), err
+}
+
 // Directory returns the roster with all accounts and people.
 func (r Reader) Directory(ctx context.Context) (*roster.Directory, error) {
 	replayed, _, err := r.replay(ctx, rosterActions...)
@@ -70,10 +78,11 @@ func (r Reader) Directory(ctx context.Context) (*roster.Directory, error) {
 
 // loadRoster reads the decisions, and makes the accounts and teams agree with them.
 func (l *loadedFacts) loadRoster(ctx context.Context, tx *Tx) (err error) {
-	l.roster, l.Decisions, err = tx.replay(ctx, append([]record.Action{record.Merge, record.Split, record.Mark, record.Exclude}, rosterActions...)...)
+	l.roster, l.Decisions, err = tx.replay(ctx, append([]record.Action{record.Merge, record.Split, record.Mark, record.Exclude, record.SetIndividual, record.RetireIndividual}, rosterActions...)...)
 	if err != nil {
 		return err
 	}
+	l.Groupings = slices.Collect(maps.Values(l.roster.Individuals))
 	if err := tx.keepAccounts(ctx, importedProfiles(l.roster)); err != nil {
 		return err
 	}

@@ -19,6 +19,11 @@ func importedProfiles(r *roster.Roster) map[record.AccountKey]profile {
 	for id, user := range r.Users {
 		profiles[record.RosterKey(id)] = profile{name: user.Name, email: user.Email}
 	}
+	for _, individual := range r.Individuals {
+		for _, identity := range individual.Members() {
+			profiles[identity.Key()] = profile{name: identity.Name, email: identity.Email, login: identity.Username}
+		}
+	}
 	for _, id := range sortedKeys(r.Accounts) {
 		a := r.Accounts[id]
 		key := r.Key(a)

@@ -78,7 +78,7 @@ type Scope struct {
 type Search struct {
 	Scope
 	Text   string        `query:"q" doc:"Part of a name, address or login, ignoring case and accents."`
-	Source whodid.System `query:"source" enum:"git,mail,github,gitlab,azure,jira,roster,devlake" doc:"The system of an account."`
+	Source whodid.System `query:"source" enum:"git,mail,github,gitlab,azure,jira,roster,devlake,sortinghat" doc:"The system of an account."`
 }
 
 type peopleRequest struct {

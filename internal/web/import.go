@@ -39,12 +39,20 @@ var (
 		mappingFormat, usersFormat, teamsFormat,
 		{"mailmap", "Mailmap", "A git .mailmap, as evidence for every repository.", importMailmap},
 		{"resolutions", "Email resolutions", "Addresses with their GitHub logins: CSV, JSON Lines or commitgraph's seed.", importResolutions},
+		{"sortinghat", "SortingHat", "Its JSON export: individuals, enrollments, organizations and exclusions.", fromNamedFile((*whodid.DB).ImportSortingHat)},
+		{"gitdm", "gitdm", "CNCF's developers_affiliations.txt or github_users.json, an email map or a domain map.", fromNamedFile((*whodid.DB).ImportGitdm)},
 	}
 )
 
 func fromReader(read func(*whodid.DB, context.Context, io.Reader, whodid.ImportOptions) (whodid.Imported, error)) func(context.Context, *whodid.DB, upload) (whodid.Imported, error) {
 	return func(ctx context.Context, db *whodid.DB, u upload) (whodid.Imported, error) {
 		return read(db, ctx, bytes.NewReader(u.content), u.options)
+	}
+}
+
+func fromNamedFile(read func(*whodid.DB, context.Context, string, io.Reader, whodid.ImportOptions) (whodid.Imported, error)) func(context.Context, *whodid.DB, upload) (whodid.Imported, error) {
+	return func(ctx context.Context, db *whodid.DB, u upload) (whodid.Imported, error) {
+		return read(db, ctx, u.Filename, bytes.NewReader(u.content), u.options)
 	}
 }
 

@@ -67,7 +67,7 @@ func (s *Server) filtersOf(r *http.Request) (filters, error) {
 	f := filters{
 		Text: strings.TrimSpace(r.FormValue("q")), Project: r.FormValue("project"), Active: r.FormValue("active"),
 		Source: whodid.System(r.FormValue("source")), Kind: whodid.Kind(r.FormValue("kind")), Joined: r.FormValue("joined") != "",
-		Systems: []whodid.System{record.Git, record.GitHub, record.GitLab, record.Azure, record.Jira, record.Mail, record.Roster},
+		Systems: []whodid.System{record.Git, record.GitHub, record.GitLab, record.Azure, record.Jira, record.Mail, record.Roster, record.SortingHat},
 	}
 	sources, err := s.db.Sources(r.Context())
 	for _, source := range sources {

@@ -78,7 +78,7 @@ func transportError(err error) error {
 	err = withoutURL(err)
 	var certificate *tls.CertificateVerificationError
 	var lookup *net.DNSError
-	if errors.Is(err, errClearText) || errors.Is(err, http.ErrSchemeMismatch) ||
+	if errors.Is(err, errClearText) || errors.Is(err, errElsewhere) || errors.Is(err, http.ErrSchemeMismatch) ||
 		errors.As(err, &certificate) || errors.As(err, &lookup) && lookup.IsNotFound {
 		return err
 	}

@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"net"
 	"net/http"
@@ -83,6 +84,18 @@ func Basic(address, user, token string) Credential {
 	return newCredential(address, "Basic", base64.StdEncoding.EncodeToString([]byte(user+":"+token)), token)
 }
 
+// JWT is like Bearer, with the scheme that SortingHat wants.
+func JWT(address, token string) Credential {
+	return newCredential(address, "JWT", token, token)
+}
+
+// InBody guards a password that requests carry in their JSON body. They then reach no other
+// origin, even by a redirect.
+func InBody(address, password string) Credential {
+	quoted, _ := json.Marshal(password) // a string always has a JSON form
+	return newCredential(address, "", string(quoted[1:len(quoted)-1]), password)
+}
+
 func newCredential(address, scheme, value, token string) Credential {
 	parsed, err := url.Parse(address)
 	if err != nil || token == "" {
@@ -94,16 +107,25 @@ func newCredential(address, scheme, value, token string) Credential {
 // String keeps the token out of anything that prints a Credential.
 func (c Credential) String() string { return "credential for " + cmp.Or(c.origin, "nobody") }
 
-var errClearText = errors.New("a token is set for this host, and is never sent over plain http: use an https address")
+var (
+	errClearText = errors.New("a token is set for this host, and is never sent over plain http: use an https address")
+	errElsewhere = errors.New("it redirects to another host, where the password is not sent: use that address if you trust it")
+)
 
 // Authorization returns the Authorization header for an address, or "" if the token is not meant for it.
 func (c Credential) Authorization(address *url.URL) (string, error) {
+	if c.token != "" && c.scheme == "" && origin(address) != c.origin {
+		return "", errElsewhere
+	}
 	if c.token == "" || origin(address) != c.origin {
 		return "", nil
 	}
 	host := address.Hostname()
 	if address.Scheme != "https" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
 		return "", errClearText
+	}
+	if c.scheme == "" {
+		return "", nil
 	}
 	return c.scheme + " " + c.value, nil
 }

@@ -1,0 +1,63 @@
+package whodid
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/whodid/whodid/internal/exchange"
+	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/roster"
+	"github.com/whodid/whodid/internal/source/sortinghat"
+	"github.com/whodid/whodid/internal/store"
+)
+
+// ImportSortingHat records what is new in SortingHat's JSON export as one decision. Why cites the
+// last part of the name.
+func (db *DB) ImportSortingHat(ctx context.Context, name string, r io.Reader, options ImportOptions) (Imported, error) {
+	registry, err := exchange.ReadSortingHat(r)
+	if err != nil {
+		return Imported{}, blameFile(err)
+	}
+	return db.importRegistry(ctx, registry, record.Text(filepath.Base(name)), options)
+}
+
+// SortingHatServer is a running SortingHat. The login is that of the URL, or else of the variables
+// WHODID_SORTINGHAT_USER and WHODID_SORTINGHAT_PASSWORD. It is never stored or shown.
+type SortingHatServer struct {
+	URL      string
+	Tenant   string         // where the server has several
+	Progress func(Progress) // may be nil
+}
+
+// ImportSortingHatServer is ImportSortingHat for all that a server's GraphQL API gives.
+func (db *DB) ImportSortingHatServer(ctx context.Context, from SortingHatServer, options ImportOptions) (Imported, error) {
+	server, err := sortinghat.Locate(from.URL, from.Tenant)
+	if err != nil {
+		return Imported{}, invalid(err)
+	}
+	registry, err := server.Read(ctx, func(status string) {
+		if from.Progress != nil {
+			from.Progress(Progress{Source: Source{Kind: string(record.SortingHat), Location: strings.TrimSuffix(server.String(), "/")}, Status: status})
+		}
+	})
+	if err != nil {
+		return Imported{}, err
+	}
+	return db.importRegistry(ctx, registry, server.String(), options)
+}
+
+func (db *DB) importRegistry(ctx context.Context, registry record.Registry, origin string, options ImportOptions) (Imported, error) {
+	return importPlan(ctx, db, "sortinghat", options, store.Reader.History, func(h *roster.History) (roster.Plan, error) {
+		return h.PlanRegistry(registry, origin, options.Replace)
+	})
+}
+
+// sortingHatReadings takes a WHO for the uuid of an imported individual, and then for that of an identity.
+func sortingHatReadings(who string) (queries []AccountQuery) {
+	for _, key := range []func(string) record.AccountKey{record.ProfileKey, func(id string) record.AccountKey { return record.Identity{ID: id}.Key() }} {
+		queries = append(queries, AccountQuery{UUIDs: []string{key(who).UUID().String(), key(strings.ToLower(who)).UUID().String()}})
+	}
+	return queries
+}
