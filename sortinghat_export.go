@@ -26,11 +26,11 @@ func (db *DB) ExportSortingHat(ctx context.Context, w io.Writer) error {
 }
 
 func readRegistry(ctx context.Context, r store.Reader) (record.Registry, error) {
-	decisions, err := r.StandingDecisions(ctx, record.SetIndividual, record.RetireIndividual, record.Exclude)
+	history, err := r.History(ctx)
 	if err != nil {
 		return record.Registry{}, err
 	}
-	out := roster.NewHistory(decisions).Export()
+	out := history.Export()
 	for a, err := range r.Accounts(ctx, AccountQuery{}) {
 		if err != nil {
 			return record.Registry{}, err
@@ -46,6 +46,13 @@ func readRegistry(ctx context.Context, r store.Reader) (record.Registry, error) 
 		}
 		out.Show(p.ID, p.Name, p.Email)
 	}
-	//EMPLOYMENTS
-	return out.Registry(), err
+	for e, err := range r.Employments(ctx, nil) {
+		if err != nil {
+			return record.Registry{}, err
+		}
+		out.Employ(e.Person, e.Employment)
+	}
+	registry := out.Registry()
+	registry.Organizations, err = r.Organizations(ctx)
+	return registry, err
 }

@@ -80,6 +80,11 @@ func (e *Export) AddAccount(a Exported) {
 	if identity.head && (g.from == nil || len(identity.owner.Identities) > len(g.from.Identities)) {
 		g.from = identity.owner
 	}
+	if identity.head && a.Person == "" { // so nothing was derived from its enrollments
+		if step := e.history.enrolled[enrollmentKey(sortingHat, headOf(identity.owner))]; step != nil {
+			g.Employments = slices.Clone(step.Employments)
+		}
+	}
 }
 
 // Show gives a person's name and address.

@@ -113,7 +113,8 @@ type variables struct {
 // refusal is an error that the API reports in a reply's body.
 type refusal string
 
-func (r refusal) Error() string { return fmt.Sprintf("the server says %.300q", string(r)) }
+// Error neither quotes nor shortens the message, so that an echoed secret is still found and redacted.
+func (r refusal) Error() string { return "the server says: " + string(r) }
 
 func (c *session) post(ctx context.Context, query string, values variables, data any) error {
 	body, err := json.Marshal(struct {
