@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -110,6 +109,7 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 			a.exportCommand(),
 			a.checkCommand(),
 			a.healCommand(),
+			a.versionCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
@@ -119,13 +119,6 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 		}
 	}
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "unknown"
 }
 
 // action is the work of a command.
