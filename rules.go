@@ -5,13 +5,16 @@ import (
 	"io"
 
 	"github.com/whodid/whodid/internal/automation"
+	"github.com/whodid/whodid/internal/limit"
 	"github.com/whodid/whodid/internal/store"
 )
+
+const maxRulesMiB = 4
 
 // ImportRules replaces the automation rules that were added to the built-in ones. They are kept in
 // the database, so that everyone who shares it gets the same people.
 func (db *DB) ImportRules(ctx context.Context, r io.Reader) error {
-	text, err := io.ReadAll(r)
+	text, err := io.ReadAll(limit.NewReader(r, "the file", maxRulesMiB))
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,15 +44,15 @@ func WriteDecisions(w io.Writer, decisions []record.Decision) error {
 
 // ReadDecisions reads what WriteDecisions wrote, also after entries were taken out or edited.
 func ReadDecisions(r io.Reader) ([]record.Decision, error) {
-	text, err := io.ReadAll(decoded(r))
+	text, err := ReadText(r)
 	if err != nil {
 		return nil, err
 	}
 	var file decisionsFile
 	number := 0
-	for line := range bytes.Lines(text) {
+	for line := range strings.Lines(text) {
 		number++
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		if line = strings.TrimSpace(line); len(line) > 0 && line[0] != '#' {
 			if err := file.add(line); err != nil {
 				return nil, Errorf(number, "", "%w", err)
 			}
@@ -72,12 +71,12 @@ type decisionsFile struct {
 	undoable  map[int64]bool // by the number of each entry so far
 }
 
-func (f *decisionsFile) add(line []byte) error {
+func (f *decisionsFile) add(line string) error {
 	var parsed struct {
 		entryLine
 		record.Step
 	}
-	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder := json.NewDecoder(strings.NewReader(line))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&parsed); err != nil {
 		return fmt.Errorf("this is not a line of `export decisions`: %w", err)

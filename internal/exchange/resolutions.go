@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/whodid/whodid/identity"
+	"github.com/whodid/whodid/internal/limit"
 )
 
 var resolutionColumns = []Column{
@@ -104,7 +105,7 @@ func (t *jsonTime) UnmarshalJSON(data []byte) error {
 func jsonRows(r io.Reader) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		lines, row := bufio.NewScanner(r), Row{}
-		lines.Buffer(nil, 1<<20)
+		lines.Buffer(nil, maxRowMiB<<20)
 		for lines.Scan() {
 			if row.Line++; len(bytes.TrimSpace(lines.Bytes())) == 0 {
 				continue
@@ -124,7 +125,9 @@ func jsonRows(r io.Reader) iter.Seq2[Row, error] {
 				return
 			}
 		}
-		if err := lines.Err(); err != nil {
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(row, &Error{Line: row.Line + 1, Err: &limit.Error{What: "the row", MiB: maxRowMiB}})
+		} else if err != nil {
 			yield(row, &Error{Line: row.Line + 1, Err: err})
 		}
 	}

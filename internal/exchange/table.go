@@ -12,11 +12,14 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/whodid/whodid/internal/limit"
 )
 
 const (
 	headBytes  = 64 << 10 // the header must lie within this much of the file
 	titleLines = 50       // and below at most this many other lines
+	maxRowMiB  = 1
 	separators = ",;\t|"
 )
 
@@ -55,6 +58,7 @@ func Errorf(line int, column, format string, args ...any) error {
 // blank rows and repeats of the header.
 type Table struct {
 	in      *csv.Reader
+	row     *limit.Reader // under in
 	columns []Column
 	header  []string
 	places  []int // for each column, its position in the header or -1
@@ -88,7 +92,8 @@ func newTable(text *bufio.Reader, columns []Column) (*Table, error) {
 	if _, err := text.Discard(offset); err != nil {
 		return nil, err
 	}
-	t.in = newCSVReader(text, separator)
+	t.row = limit.NewReader(text, "the row", maxRowMiB)
+	t.in = newCSVReader(t.row, separator)
 	t.in.ReuseRecord = true
 	return t, nil
 }
@@ -185,12 +190,13 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		row := Row{Cells: make([]string, len(t.columns))}
 		for {
+			t.row.Renew()
 			cells, err := t.in.Read()
 			if errors.Is(err, io.EOF) {
 				return
 			}
 			if err != nil {
-				yield(Row{}, t.place(err))
+				yield(Row{}, t.place(err, row.Line))
 				return
 			}
 			if !slices.ContainsFunc(cells, isFilled) || slices.Equal(cells, t.header) {
@@ -207,7 +213,10 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 
 func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
 
-func (t *Table) place(err error) error {
+func (t *Table) place(err error, lastLine int) error {
+	if _, ok := errors.AsType[*limit.Error](err); ok {
+		return Errorf(0, "", "after line %d: %w; is a double quote left open?", max(lastLine, t.skipped+1), err)
+	}
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 		return &Error{Line: t.skipped + syntax.StartLine, Err: syntax.Err}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/whodid/whodid/internal/limit"
 )
 
 // decoded drops a byte order mark, and reads UTF-16 if the mark says so. Where there is no LF, as in
@@ -32,9 +34,11 @@ func (c carriageReturns) Read(p []byte) (int, error) {
 	return n, err
 }
 
+const maxTextMiB = 256
+
 // ReadText reads a whole text file.
 func ReadText(r io.Reader) (string, error) {
-	text, err := io.ReadAll(decoded(r))
+	text, err := io.ReadAll(limit.NewReader(decoded(r), "the file", maxTextMiB))
 	return string(text), err
 }
 

@@ -2,10 +2,13 @@ package git
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,7 +38,8 @@ func (c Cache) Fetch(ctx context.Context, location string) (repo Repository, rel
 		return Repository{}, nil, err
 	}
 	release = func() { _ = lock.Unlock() }
-	repo = Repository{Dir: dir, Env: c.Env}
+	// Without GIT_DIR, git would take a damaged clone for a folder of whatever repository lies above it.
+	repo = Repository{Dir: dir, Env: append(slices.Clip(c.Env), "GIT_DIR="+dir), ours: true}
 	if _, err = os.Stat(dir); err == nil {
 		err = repo.fetch(ctx)
 	} else {
@@ -50,23 +54,45 @@ func (c Cache) Fetch(ctx context.Context, location string) (repo Repository, rel
 
 // clone gives the directory its name only when it is whole.
 func (c Cache) clone(ctx context.Context, location, dir string) error {
-	partial := dir + ".part"
-	if err := os.RemoveAll(partial); err != nil {
+	// The git of a whodid that was killed may still be writing its folder, so each clone has its own.
+	entries, err := os.ReadDir(filepath.Dir(dir))
+	if err != nil {
 		return err
 	}
+	prefix := filepath.Base(dir) + ".part"
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			_ = os.RemoveAll(filepath.Join(filepath.Dir(dir), entry.Name()))
+		}
+	}
+	partial := dir + ".part" + rand.Text()
 	filter := "--filter=blob:none"
 	if c.WithFiles {
 		filter = "--no-filter"
 	}
-	_, err := Repository{Env: c.Env}.Output(ctx, nil, "-c", "clone.defaultRemoteName=origin", "clone", "--quiet", "--bare", filter, "--", location, partial)
+	_, err = Repository{Env: c.Env, ours: true}.Output(ctx, nil, "-c", "clone.defaultRemoteName=origin", "clone", "--quiet", "--bare", filter, "--", location, partial)
 	if err != nil {
 		return err
 	}
 	return os.Rename(partial, dir)
 }
 
+// removeStaleLocks clears what a git that was killed left in a clone, since git never does.
+func (r Repository) removeStaleLocks() error {
+	return filepath.WalkDir(r.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && (strings.HasSuffix(path, ".lock") || entry.Name() == "packed-refs.new") {
+			return os.RemoveAll(path)
+		}
+		return err
+	})
+}
+
 func (r Repository) fetch(ctx context.Context) error {
-	_, err := r.Output(ctx, nil, "fetch", "--quiet", "--prune", "--update-shallow", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+	if err := r.removeStaleLocks(); err != nil {
+		return err
+	}
+	// Housekeeping must end while the clone is still ours alone.
+	_, err := r.Output(ctx, nil, "-c", "gc.autoDetach=false", "fetch", "--quiet", "--prune", "--update-shallow", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 	if err != nil {
 		return err
 	}

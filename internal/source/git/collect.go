@@ -99,12 +99,14 @@ func (r Repository) survey(ctx context.Context, noMailmap bool) (now position, m
 		return now, nil, err
 	}
 	if !noMailmap {
-		mailmap, err = r.mailmap(ctx, bare == "true")
+		if mailmap, err = r.mailmap(ctx, bare == "true"); err != nil {
+			return now, nil, fmt.Errorf("cannot read the mailmap, which --no-mailmap leaves out: %w", err)
+		}
 	}
 	for _, line := range mailmap {
 		now.Mailmap = xxhash.Sum64String(fmt.Sprint(now.Mailmap, line.Ref, line.Value))
 	}
-	return now, mailmap, err
+	return now, mailmap, nil
 }
 
 // readChanges emits all but the last batch, which it returns.

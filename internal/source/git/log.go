@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whodid/whodid/internal/limit"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -24,32 +25,60 @@ type commit struct {
 	author, committer     record.AccountKey
 	authored, committedAt string
 	message               string
+	cut                   bool // the message is longer
 }
+
+// What is read of one commit.
+const (
+	maxCommit   = 32 << 20
+	maxTrailers = 10_000 // people
+)
 
 // log visits the commits that tips reach and known do not, newest first.
 func (r Repository) log(ctx context.Context, tips, known []string, visit func(*commit) error) error {
 	if len(tips) == 0 { // given nothing, git would read HEAD
 		return nil
 	}
-	signatures := signatures{}
-	return r.Stream(ctx, lines(revisions(tips, known)), func(output io.Reader) error {
-		buffered := bufio.NewReaderSize(output, 1<<16)
-		for {
-			text, err := buffered.ReadString(0)
-			if errors.Is(err, io.EOF) { // git's status tells whether that was all
-				return nil
-			} else if err != nil {
-				return err
-			}
-			c, ok := signatures.parse(text[:len(text)-1])
-			if !ok {
-				return fmt.Errorf("git log printed an unexpected record: %.80q", text)
-			}
-			if err := visit(&c); err != nil {
-				return err
-			}
+	return r.Stream(ctx, lines(revisions(tips, known)), func(output io.Reader) error { return readLog(output, visit) },
+		"log", "--stdin", "-z", "--no-show-signature", "--no-mailmap", "--no-notes", "--encoding=UTF-8", "--date=raw", "--format=tformat:"+logFormat, "--")
+}
+
+func readLog(output io.Reader, visit func(*commit) error) error {
+	signatures, buffered := signatures{}, bufio.NewReaderSize(output, 1<<16)
+	for {
+		text, cut, err := readRecord(buffered)
+		if errors.Is(err, io.EOF) { // git's status tells whether that was all
+			return nil
+		} else if err != nil {
+			return err
 		}
-	}, "log", "--stdin", "-z", "--no-show-signature", "--no-mailmap", "--no-notes", "--encoding=UTF-8", "--date=raw", "--format=tformat:"+logFormat, "--")
+		c, ok := signatures.parse(text)
+		if !ok && cut {
+			return &limit.Error{What: fmt.Sprintf("the header of commit %.40s", text), MiB: maxCommit >> 20}
+		} else if !ok {
+			return fmt.Errorf("git log printed an unexpected record: %.80q", text)
+		}
+		c.cut = cut
+		if err := visit(&c); err != nil {
+			return err
+		}
+	}
+}
+
+// readRecord reads up to a NUL, and keeps at most maxCommit bytes.
+func readRecord(in *bufio.Reader) (_ string, cut bool, err error) {
+	var text strings.Builder
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var chunk []byte
+		if chunk, err = in.ReadSlice(0); err == nil {
+			chunk = chunk[:len(chunk)-1]
+		}
+		if room := maxCommit - text.Len(); len(chunk) > room {
+			chunk, cut = chunk[:room], true
+		}
+		text.Write(chunk)
+	}
+	return text.String(), cut, err
 }
 
 // signatures holds one key for each name and address, so that keys keep no commit in memory.
@@ -112,6 +141,9 @@ func (r Repository) readCommits(ctx context.Context, tips, known []string, emit 
 		}
 		activity := c.activity(trailers)
 		batch.Activities = append(batch.Activities, activity)
+		if c.cut || len(activity.Roles) >= maxTrailers {
+			batch.Notes = append(batch.Notes, fmt.Sprintf("commit %s is past the limit of %d MiB or %d people, and kept up to it", c.hash, maxCommit>>20, maxTrailers))
+		}
 		if signer, ok := signedOffByAnother(c.author, activity.Roles); ok {
 			evidence = append(evidence, record.Evidence{Type: record.SignOff, Ref: strings.Clone(c.hash), Account: c.author, Other: signer})
 		}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/whodid/whodid/internal/limit"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -41,7 +43,11 @@ func (r Repository) mailmap(ctx context.Context, bare bool) ([]record.Evidence, 
 		}
 	}
 	if blob := settings["mailmap.blob"]; blob != "" {
-		object, err := r.Output(ctx, []string{blob}, "cat-file", "--batch=%(objecttype)")
+		var object string
+		err := r.Stream(ctx, strings.NewReader(blob+"\n"), func(output io.Reader) (err error) {
+			object, err = readMailmap(output)
+			return err
+		}, "cat-file", "--batch=%(objecttype)")
 		if err != nil {
 			return nil, err
 		}
@@ -56,20 +62,37 @@ func (r Repository) mailmap(ctx context.Context, bare bool) ([]record.Evidence, 
 }
 
 func (r Repository) appendMailmapFile(lines []record.Evidence, name string) ([]record.Evidence, error) {
-	text, err := os.ReadFile(r.path(name))
-	if errors.Is(err, fs.ErrNotExist) {
+	// A device or a pipe might never end.
+	if info, err := os.Stat(r.path(name)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return lines, nil
 	}
-	return AppendMailmap(lines, name, string(text)), err
+	file, err := os.Open(r.path(name))
+	if err != nil {
+		return nil, err
+	}
+	text, err := readMailmap(file)
+	return AppendMailmap(lines, name, text), errors.Join(err, file.Close())
+}
+
+const maxMailmapMiB = 16
+
+func readMailmap(r io.Reader) (string, error) {
+	text, err := io.ReadAll(limit.NewReader(r, "it", maxMailmapMiB))
+	if err != nil {
+		return "", err
+	}
+	return string(text), nil
 }
 
 // AppendMailmap adds the lines of a mailmap that can be entries, to follow those already there.
 func AppendMailmap(lines []record.Evidence, name, text string) []record.Evidence {
-	for i, line := range strings.Split(text, "\n") {
+	number := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		number++
 		if !strings.HasPrefix(line, "#") && strings.Contains(line, "<") {
 			lines = append(lines, record.Evidence{
 				Type:   record.MailmapLine,
-				Ref:    fmt.Sprintf("%s:%d", name, i+1),
+				Ref:    fmt.Sprintf("%s:%d", name, number),
 				Value:  strings.TrimSuffix(line, "\r"),
 				Detail: fmt.Sprintf("%09d", len(lines)),
 			})

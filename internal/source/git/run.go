@@ -19,6 +19,8 @@ import (
 type Repository struct {
 	Dir string
 	Env []string // added to git's environment; the place for a credential
+	// ours says that whodid wrote the configuration, so git may follow it to a server.
+	ours bool
 }
 
 // These would point git at another repository, as they do inside a hook.
@@ -34,16 +36,27 @@ var fixedEnvironment = []string{
 	"GIT_FLUSH=0", // or git writes to a pipe once for every commit
 }
 
+// fixedOptions outrank a repository's configuration, which anybody may have written. A command that
+// can verify signatures or compare files must turn that off itself.
+var fixedOptions = []string{"--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
+
+// offline keeps git from fetching what a partial clone lacks, for which the configuration can name
+// any program. The empty list allows no transport at all.
+var offline = []string{"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1"}
+
 // Stream runs git and gives its output to read. If git fails, the error has what it said.
 func (r Repository) Stream(ctx context.Context, input io.Reader, read func(io.Reader) error, args ...string) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(fixedOptions, args)...)
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = r.Dir, input, time.Second
 	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(repositoryVariables, name)
 	}), fixedEnvironment, r.Env)
+	if !r.ours {
+		cmd.Env = append(cmd.Env, offline...)
+	}
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
 	output, err := cmd.StdoutPipe()

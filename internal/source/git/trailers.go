@@ -25,7 +25,7 @@ func appendTrailers(roles []record.Role, message string, known signatures) []rec
 	_, body, _ := strings.Cut(strings.TrimSpace(message), "\n")
 	lastParagraph := len(body) - strings.LastIndex(body, "\n\n") - 1 // its length, with one line break
 	afterProse := false
-	for body != "" {
+	for body != "" && len(roles) < maxTrailers {
 		var line string
 		isLast := len(body) <= lastParagraph
 		line, body, _ = strings.Cut(body, "\n")
@@ -68,8 +68,11 @@ func appendPeople(roles []record.Role, role record.RoleName, value string, known
 		}
 	}
 	if !strings.Contains(value, "<") {
+		const longestName, longestLine = 5, 1000 // words, bytes
+		if len(value) > longestLine {
+			return roles
+		}
 		words := strings.Fields(value)
-		const longestName = 5
 		if last := len(words) - 1; last < 0 || last >= longestName || strings.Contains(value, "://") {
 			return roles
 		} else if strings.LastIndex(words[last], "@") > 0 {
@@ -79,7 +82,7 @@ func appendPeople(roles []record.Role, role record.RoleName, value string, known
 		}
 		return roles
 	}
-	for more := true; more && strings.Contains(value, "<"); {
+	for more := true; more && len(roles) < maxTrailers && strings.Contains(value, "<"); {
 		name, rest, _ := strings.Cut(value, "<")
 		email, rest, _ := strings.Cut(rest, ">")
 		add(name, email)

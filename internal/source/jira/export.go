@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/whodid/whodid/internal/limit"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -43,6 +44,8 @@ func IsExport(path string) bool {
 }
 
 const headBytes = 1 << 20 // a changelog can come before the fields
+
+const maxValueMiB = 256
 
 var exportHead = regexp.MustCompile(`\A[\s\[]*\{\s*"`)
 
@@ -116,7 +119,8 @@ func (e Export) read(visit func(*issue) error) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	reader := exportReader{decoder: json.NewDecoder(decoded(file)), visit: visit}
+	value := limit.NewReader(decoded(file), "an issue or search reply", maxValueMiB)
+	reader := exportReader{decoder: json.NewDecoder(value), value: value, visit: visit}
 	if !reader.decoder.More() {
 		return errors.New("the file is empty")
 	}
@@ -131,6 +135,7 @@ func (e Export) read(visit func(*issue) error) error {
 
 type exportReader struct {
 	decoder *json.Decoder
+	value   *limit.Reader // under the decoder
 	visit   func(*issue) error
 	count   int
 }
@@ -176,6 +181,7 @@ func (r *exportReader) object() error {
 		issue
 		Issues []issue `json:"issues"`
 	}
+	r.value.Renew()
 	if err := r.decoder.Decode(&value); err != nil {
 		return r.malformed(err)
 	}
@@ -195,6 +201,9 @@ func (r *exportReader) object() error {
 }
 
 func (r *exportReader) malformed(err error) error {
+	if _, ok := errors.AsType[*limit.Error](err); ok {
+		return fmt.Errorf("after %d issues: %w; save them one a line", r.count, err)
+	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the file breaks off")
 	}

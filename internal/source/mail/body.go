@@ -18,9 +18,11 @@ import (
 // content is what the parts of a message hold.
 type content struct {
 	plain         []string
-	html, wrapped string // stand in where there is no plain text
+	html          []string // stands in where there is no plain text
+	wrapped       string   // so does the text of an enclosed message
 	patchAttached bool
 	damaged       bool // some part could not be decoded in full
+	cut           bool // it has too many parts, or they nest too deeply
 }
 
 // readContent decodes as much as it can. If the MIME structure yields nothing, the text is the
@@ -35,7 +37,12 @@ func readContent(h header, body []byte, depth int) (c content) {
 	mimeHeader.Set("Content-Transfer-Encoding", encoding)
 	entity, err := message.New(mimeHeader, bytes.NewReader(body))
 	c.damaged = err != nil
-	err = entity.Walk(func(_ []int, part *message.Entity, undecodable error) error {
+	parts := 0
+	err = entity.Walk(func(path []int, part *message.Entity, undecodable error) error {
+		if parts++; parts > maxParts || len(path) > maxNesting {
+			c.cut = true
+			return errTooManyParts
+		}
 		c.damaged = c.damaged || undecodable != nil
 		c.add(part, depth)
 		return nil
@@ -57,11 +64,14 @@ func (c *content) add(part *message.Entity, depth int) {
 		c.patchAttached = true
 	case disposition == "attachment" || file != "" && len(c.plain) > 0:
 	case mediaType == "text/html":
-		c.html += c.read(part)
+		if text := c.read(part); text != "" {
+			c.html = append(c.html, text)
+		}
 	case mediaType == "message/rfc822" && c.wrapped == "" && depth < deepest:
-		h, body := splitMessage([]byte(c.read(part)))
+		raw, cut := firstLines([]byte(c.read(part)))
+		h, body := splitMessage(raw)
 		inner := readContent(h, body, depth+1)
-		c.wrapped = inner.text()
+		c.wrapped, c.cut = inner.text(), c.cut || cut || inner.cut
 	case mediaType == "text/plain" || mediaType == "text/enriched" || !strings.Contains(mediaType, "/"):
 		if text := c.read(part); strings.TrimSpace(text) != "" {
 			c.plain = append(c.plain, text)
@@ -80,9 +90,9 @@ func (c *content) read(part *message.Entity) string {
 // part of its own, so plain text that is only a footer does not count.
 func (c *content) text() string {
 	text := strings.Join(c.plain, "\n")
-	if c.html != "" || c.wrapped != "" {
+	if c.html != nil || c.wrapped != "" {
 		if len(text) < 2000 && quotes.Strip(text) == "" && !strings.Contains(text, "\n>") {
-			text = cmp.Or(htmlText(c.html), c.wrapped) + "\n" + text
+			text = cmp.Or(htmlText(strings.Join(c.html, "")), c.wrapped) + "\n" + text
 		}
 	}
 	return record.Text(strings.ReplaceAll(text, "\r\n", "\n"))
@@ -149,6 +159,7 @@ func (p *htmlPage) endLine() {
 	if strings.TrimSpace(p.line.String()) != "" {
 		p.breakLine()
 	}
+	p.line.Reset() // or white space would pile up, and be read again at every tag
 }
 
 func (p *htmlPage) breakLine() {

@@ -57,7 +57,7 @@ func isInbox(ctx context.Context, path string) bool {
 	if err != nil || len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return len(name) > 2 }) {
 		return false
 	}
-	first, err := gitOutput(ctx, dir, "ls-tree", "-r", "--name-only", "HEAD", names[0])
+	first, err := gitOutput(ctx, dir, "ls-tree", "-r", "--name-only", "HEAD", "--", names[0])
 	first, _, _ = strings.Cut(first, "\n")
 	return err == nil && messagePath.MatchString(first)
 }

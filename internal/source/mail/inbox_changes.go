@@ -22,7 +22,8 @@ func streamChanges(ctx context.Context, dir, span string, visit func(change, []b
 	logged := make(chan error, 1)
 	go func() {
 		logged <- repo.Stream(ctx, nil, func(log io.Reader) error { return requestBlobs(log, requester) },
-			"log", "--reverse", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--no-color", "--format=%H %ct", span)
+			"log", "--reverse", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--no-ext-diff", "--no-textconv",
+			"--no-diff-merges", "--no-color", "--format=%H %ct", span, "--")
 		_ = requester.Close()
 	}()
 	err := repo.Stream(ctx, requests, func(replies io.Reader) error {

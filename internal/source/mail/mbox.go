@@ -11,9 +11,6 @@ import (
 	"time"
 )
 
-// maxMessage is how much of one message is read. Its text comes first, so the rest is attachments.
-const maxMessage = 32 << 20
-
 var (
 	errNotMbox = errors.New(`not an mbox file: it does not start with a "From " line`)
 	fromPrefix = []byte("From ")
@@ -39,7 +36,8 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // unpack buffers a file and undoes gzip, which some pipermail servers apply twice.
 func unpack(file io.Reader, buffer int) (*bufio.Reader, error) {
-	in := bufio.NewReaderSize(file, buffer)
+	packed := &countingReader{Reader: file}
+	in := bufio.NewReaderSize(packed, buffer)
 	for range 2 {
 		if magic, _ := in.Peek(2); string(magic) != "\x1f\x8b" {
 			break
@@ -48,7 +46,7 @@ func unpack(file io.Reader, buffer int) (*bufio.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		in = bufio.NewReaderSize(unpacked, buffer)
+		in = bufio.NewReaderSize(expansionGuard{packed, &countingReader{Reader: unpacked}}, buffer)
 	}
 	return in, nil
 }
@@ -166,9 +164,12 @@ func (r *mboxReader) isSeparator(line []byte, afterBlank bool) bool {
 	if stampPattern.Match(line) {
 		return true
 	}
+	if !afterBlank {
+		return false
+	}
 	// A line without a time has an address or two words at most, unlike "From the last digest:".
 	h, _ := splitMessage(ahead)
-	return afterBlank && h.isMail() && !bytes.HasSuffix(bytes.TrimSpace(line), []byte(":")) &&
+	return h.isMail() && !bytes.HasSuffix(bytes.TrimSpace(line), []byte(":")) &&
 		(len(bytes.Fields(line)) <= 2 || h.get("Message-ID") != "" && bytes.ContainsAny(line, "@0123456789"))
 }
 

@@ -22,17 +22,24 @@ type Origin struct {
 
 // Parse reads one message, and makes the best of whatever is wrong with it.
 func Parse(raw []byte, origin Origin) record.Activity {
-	activity, _ := parse(raw, origin)
+	activity, _, _ := parse(raw, origin)
 	return activity
 }
 
-// parse also reports whether some part of the message could not be decoded.
-func parse(raw []byte, origin Origin) (_ record.Activity, damaged bool) {
+// parse also reports whether some part of the message could not be decoded, or lay beyond a limit.
+func parse(raw []byte, origin Origin) (_ record.Activity, damaged, cut bool) {
 	if raw = trimStart(raw); bytes.HasPrefix(raw, fromPrefix) {
 		_, raw, _ = bytes.Cut(raw, []byte("\n"))
 	}
+	raw, rawCut := firstLines(raw)
 	h, body := splitMessage(raw)
+	h, headerCut := h.withinLimits()
 	parts := readContent(h, body, 0)
+	text, textCut := parts.text(), false
+	if strings.Count(text, "\n") > maxLines { // decoding can make more lines than were sent
+		kept, _ := firstLines([]byte(text))
+		text, textCut = string(kept), true
+	}
 	fromHeader := h.get("From")
 	from := parseMailbox(fromHeader)
 	detail := &record.MailDetail{
@@ -54,7 +61,7 @@ func parse(raw []byte, origin Origin) (_ record.Activity, damaged bool) {
 		Kind:  record.Message,
 		At:    cmp.Or(at, origin.At),
 		Title: record.Text(decodeWords(h.get("Subject"))),
-		Body:  trimEnd(parts.text()),
+		Body:  trimEnd(text),
 		Roles: []record.Role{{Name: record.Author, Account: detail.Sender, Zone: zone}},
 		Mail:  detail,
 	}
@@ -63,7 +70,7 @@ func parse(raw []byte, origin Origin) (_ record.Activity, damaged bool) {
 	}
 	activity.Ref = record.MailRef(detail.MessageID)
 	Derive(&activity)
-	return activity, parts.damaged
+	return activity, parts.damaged, rawCut || headerCut || parts.cut || textCut
 }
 
 // trimStart drops what editors and exports put before the first line.

@@ -91,7 +91,7 @@ func TestBodies(t *testing.T) {
 		"inline patch":      {raw: "Subject: a\n\n--- a\n+++ b", want: "--- a\n+++ b", patch: true},
 		"quoted patch":      {raw: "Subject: a\n\n> diff --git a b", want: "> diff --git a b"},
 	} {
-		got, damaged := parse([]byte(c.raw), Origin{})
+		got, damaged, _ := parse([]byte(c.raw), Origin{})
 		if got.Body != c.want || damaged != c.damaged || got.Mail.Derived.HasPatch != c.patch {
 			t.Errorf("%s: body %q, damaged %v, patch %v", name, got.Body, damaged, got.Mail.Derived.HasPatch)
 		}

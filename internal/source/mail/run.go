@@ -62,7 +62,7 @@ const (
 	flawNoDate   = "messages without any date, kept undated"
 	flawNoSender = "messages without a sender, kept unattributed"
 	flawDamaged  = "messages with an unknown character set or broken MIME, kept as far as they decode"
-	flawCut      = "messages over 32 MiB, kept up to that size"
+	flawCut      = "messages past a limit on size, lines, header or MIME parts, kept up to it"
 	flawNotMail  = "files that are not mail, skipped"
 	flawEmpty    = "empty files"
 	flawMissing  = "volumes that the archive lists but does not have"
@@ -126,7 +126,8 @@ func (r *run) count(what, example string) {
 
 // add parses a message into the batch. The cursor may cover the message from this call on.
 func (r *run) add(raw []byte, origin Origin, cut bool) error {
-	activity, damaged := parse(raw, origin)
+	activity, damaged, beyond := parse(raw, origin)
+	cut = cut || beyond
 	detail := activity.Mail
 	for _, check := range [...]struct {
 		what  string
@@ -144,7 +145,7 @@ func (r *run) add(raw []byte, origin Origin, cut bool) error {
 	r.addList(mailbox{name, address}.rewritingList())
 	r.batch.Deleted = slices.DeleteFunc(r.batch.Deleted, func(ref string) bool { return ref == activity.Ref })
 	r.batch.Activities = append(r.batch.Activities, activity)
-	r.size += len(activity.Body) + len(activity.Title)
+	r.size += len(activity.Body) + len(activity.Title) + len(detail.From) + len(detail.ListID) + 64*len(detail.References)
 	if len(r.batch.Activities) < batchMessages && r.size < batchBytes {
 		return nil
 	}

@@ -29,6 +29,7 @@ var (
 
 // markAttributions marks lines such as "On Monday, Ann wrote:".
 func (ls lines) markAttributions() {
+	topJudged := false // all attributions below the top get the same answer from markRest
 	for i := range ls {
 		if ls[i].label != prose {
 			continue
@@ -41,7 +42,10 @@ func (ls lines) markAttributions() {
 		}
 		if start, ok := ls.attribution(i, colon, ls.is(next, quoted)); ok {
 			ls[start : i+1].mark(frame)
-			ls.markUnprefixedQuote(start, next)
+			if ls.is(next, prose) && headerName(ls[next].text) == "" && !ls.markBarredQuote(next) && !topJudged {
+				ls.markRest(start, next)
+				topJudged = start >= top
+			}
 		} else if (text[0] == '-' || strings.HasSuffix(text, " changed:")) && trackerPattern.MatchString(text) {
 			ls[i].label = frame
 		}
@@ -99,32 +103,32 @@ func isBareAttribution(lower string) bool {
 	return len(words) <= 6 && containsAny(strings.Join(words[max(len(words)-2, 0):], " "), saidWords)
 }
 
-// markUnprefixedQuote handles an attribution whose quote has no ">". It is prefixed by a bar or a
-// colon, or it is the whole rest of a mail that was answered on top.
-func (ls lines) markUnprefixedQuote(attribution, first int) {
-	if !ls.is(first, prose) || headerName(ls[first].text) != "" {
-		return
+// markBarredQuote marks a quote whose prefix is a bar or a colon, if one starts on the line.
+func (ls lines) markBarredQuote(first int) bool {
+	prefix := ls[first].raw[0]
+	if prefix != '|' && prefix != ':' {
+		return false
 	}
-	if prefix := ls[first].raw[0]; prefix == '|' || prefix == ':' {
-		for i := first; i < len(ls); i++ {
-			if ls[i].label == prose && ls[i].raw[0] == prefix {
-				ls[i].label = quoted
-			}
+	for i := first; i < len(ls); i++ {
+		if ls[i].label == prose && ls[i].raw[0] == prefix {
+			ls[i].label = quoted
 		}
-		return
 	}
-	ls.markRest(attribution, first)
+	return true
 }
+
+// top is how many lines can show that a mail was answered on top.
+const top = 100
+
+// opening is as much of a line as any paragraph needs.
+func (l line) opening() string { return l.text[:min(len(l.text), 8<<10)] }
 
 // markRest marks all from a line on as the earlier mail, if the sender has had their say above it.
 func (ls lines) markRest(above, first int) {
-	const (
-		greeting = 2   // words
-		top      = 100 // lines that are looked at
-	)
+	const greeting = 2 // words
 	words, above := 0, min(above, top)
 	for i := 0; i < above && words <= greeting; i++ {
-		if text := ls[i].text; ls[i].label == prose && !strings.HasSuffix(text, ",") {
+		if text := ls[i].opening(); ls[i].label == prose && !strings.HasSuffix(text, ",") {
 			words += len(strings.Fields(text))
 			if !hasAnyPrefix(text, greetings) {
 				words += greeting
@@ -150,5 +154,5 @@ var (
 )
 
 func announcesInlineAnswers(l line) bool {
-	return l.label == prose && containsAny(l.text, inlineAnswers)
+	return l.label == prose && containsAny(l.opening(), inlineAnswers)
 }

@@ -122,7 +122,7 @@ func (ls lines) mention(phrase string) bool {
 }
 
 func (ls lines) hasOwnText(before int) bool {
-	for _, l := range ls[:before] {
+	for _, l := range slices.Backward(ls[:before]) { // forwards, every footer would pass over the same quotes
 		if l.label == prose || l.label == verbatim {
 			return true
 		}

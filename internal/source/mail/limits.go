@@ -1,0 +1,77 @@
+package mail
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// What is read of one message. Its text comes first, so what lies beyond is usually attachments.
+const (
+	maxMessage = 32 << 20
+	maxLines   = 500_000 // more than maxMessage holds in base64
+	maxHeader  = 1 << 20
+	maxField   = 64 << 10
+	maxParts   = 1000
+	maxNesting = 20
+)
+
+var errTooManyParts = errors.New("too many MIME parts")
+
+// firstLines cuts a text after maxLines.
+func firstLines(text []byte) (_ []byte, cut bool) {
+	if len(text) <= maxLines {
+		return text, false
+	}
+	end := 0
+	for range maxLines {
+		next := bytes.IndexByte(text[end:], '\n')
+		if next < 0 {
+			return text, false
+		}
+		end += next + 1
+	}
+	return text[:end], end < len(text)
+}
+
+// withinLimits drops the fields that are too long or come too late. Half of one could name somebody else.
+func (h header) withinLimits() (_ header, cut bool) {
+	kept, size := h[:0], 0
+	for _, f := range h {
+		if size += len(f.name) + len(f.value); size <= maxHeader && len(f.value) <= maxField {
+			kept = append(kept, f)
+		}
+	}
+	return kept, len(kept) < len(h)
+}
+
+// A file may unpack to this allowance and this many times its size. Real mail shrinks to about a tenth.
+const (
+	unpackedAllowance = 64 << 20
+	maxExpansion      = 200
+)
+
+var errExpands = fmt.Errorf("it unpacks to more than the limit of %d times its size; if it is real mail, gunzip it first", maxExpansion)
+
+// countingReader adds up what it has read.
+type countingReader struct {
+	io.Reader
+	count int64
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count += int64(n)
+	return n, err
+}
+
+// expansionGuard stops a file that was made to unpack without end.
+type expansionGuard struct{ packed, unpacked *countingReader }
+
+func (g expansionGuard) Read(p []byte) (int, error) {
+	if g.unpacked.count > unpackedAllowance+maxExpansion*g.packed.count {
+		return 0, errExpands
+	}
+	return g.unpacked.Read(p)
+}
