@@ -109,6 +109,7 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 			a.exportCommand(),
 			a.checkCommand(),
 			a.healCommand(),
+			a.copyCommand(),
 			a.versionCommand(),
 		}},
 	} {

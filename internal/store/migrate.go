@@ -23,6 +23,13 @@ const versionTable = "whodid_migration"
 
 var errNotOurs = errors.New("this is not a whodid database, so it was left untouched; name a new file or an empty database")
 
+// dialect is how an engine's schema is written and read.
+type dialect struct {
+	goose      goose.Dialect
+	baseTables string // a query for the names of the tables, without the views
+	words      schemaWords
+}
+
 // schemaWords is what a migration spells differently for the two engines.
 type schemaWords struct {
 	Postgres  bool
@@ -62,54 +69,65 @@ func migrationNames() (map[int64]string, error) {
 }
 
 func (s *Store) prepare(ctx context.Context, create bool) error {
-	tables, err := s.engine.tables(ctx, s.db)
-	if err != nil {
+	if version, latest, err := s.format(ctx, create); err != nil || version == latest {
 		return err
-	}
-	names, err := migrationNames()
-	if err != nil {
-		return err
-	}
-	var version int64
-	switch {
-	case slices.Contains(tables, versionTable):
-		err = s.one(ctx, []param{&version}, "SELECT COALESCE(max(version_id), 0) FROM "+versionTable)
-	case len(tables) > 0:
-		err = errNotOurs
-	case !create:
-		err = errNoDatabase{}
-	}
-	switch latest := slices.Max(sortedKeys(names)); {
-	case err != nil || version == latest:
-		return err
-	case version > latest:
-		return fmt.Errorf("the database has format %d, from a newer whodid; this one reads up to %d, and left it untouched", version, latest)
 	}
 	return s.engine.migrate(ctx, s.db)
 }
 
-func runMigrations(ctx context.Context, db *sql.DB, dialect goose.Dialect, words schemaWords, options ...goose.ProviderOption) error {
+// format returns the database's version and ours. It refuses one that we could not migrate.
+func (s *Store) format(ctx context.Context, mayBeEmpty bool) (version, latest int64, err error) {
+	tables, err := s.engine.tables(ctx, s.db)
+	if err != nil {
+		return 0, 0, err
+	}
+	names, err := migrationNames()
+	if err != nil {
+		return 0, 0, err
+	}
+	switch {
+	case slices.Contains(tables, versionTable):
+		version, err = s.version(ctx)
+	case len(tables) > 0:
+		err = errNotOurs
+	case !mayBeEmpty:
+		err = errNoDatabase{}
+	}
+	if latest = slices.Max(sortedKeys(names)); version > latest {
+		err = fmt.Errorf("the database has format %d, from a newer whodid; this one reads up to %d, and left it untouched", version, latest)
+	}
+	return version, latest, err
+}
+
+func (r Reader) version(ctx context.Context) (version int64, err error) {
+	err = r.one(ctx, []param{&version}, "SELECT COALESCE(max(version_id), 0) FROM "+versionTable)
+	return version, err
+}
+
+func applyMigration(ctx context.Context, tx *sql.Tx, name string, words schemaWords) error {
+	source, err := template.ParseFS(migrationFiles, name)
+	if err != nil {
+		return err
+	}
+	var script strings.Builder
+	if err := source.Execute(&script, words); err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, script.String())
+	return err
+}
+
+func runMigrations(ctx context.Context, db *sql.DB, dialect dialect, options ...goose.ProviderOption) error {
 	names, err := migrationNames()
 	if err != nil {
 		return err
 	}
 	var migrations []*goose.Migration
 	for version, name := range names {
-		apply := func(ctx context.Context, tx *sql.Tx) error {
-			source, err := template.ParseFS(migrationFiles, name)
-			if err != nil {
-				return err
-			}
-			var script strings.Builder
-			if err := source.Execute(&script, words); err != nil {
-				return err
-			}
-			_, err = tx.ExecContext(ctx, script.String())
-			return err
-		}
+		apply := func(ctx context.Context, tx *sql.Tx) error { return applyMigration(ctx, tx, name, dialect.words) }
 		migrations = append(migrations, goose.NewGoMigration(version, &goose.GoFunc{RunTx: apply}, nil))
 	}
-	provider, err := goose.NewProvider(dialect, db, nil, append(options,
+	provider, err := goose.NewProvider(dialect.goose, db, nil, append(options,
 		goose.WithTableName(versionTable), goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true))...)
 	if err != nil {
 		return err

@@ -59,6 +59,8 @@ func postgresValues(r *row) []param {
 			values[i] = v.number
 		case textValue:
 			values[i] = v.text
+		case timeValue:
+			values[i] = time.UnixMicro(v.number)
 		case blobValue:
 			values[i] = []byte(v.text)
 		}
@@ -110,15 +112,15 @@ func (postgres) analyze(ctx context.Context, tx *Tx) error {
 	return err
 }
 
-// tables leaves out what extensions have put in the schema.
+// postgresRelations leaves out what extensions have put in the schema.
+const postgresRelations = `FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+	WHERE n.nspname = current_schema() AND NOT EXISTS (SELECT 1 FROM pg_depend d WHERE d.objid = c.oid AND d.deptype = 'e')`
+
 func (e postgres) tables(ctx context.Context, db *sql.DB) ([]string, error) {
-	return column[string](ctx, Reader{querier: db, engine: e}, `
-		SELECT c.relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-		WHERE n.nspname = current_schema() AND c.relkind IN ('r', 'p', 'v', 'm')
-		  AND NOT EXISTS (SELECT 1 FROM pg_depend d WHERE d.objid = c.oid AND d.deptype = 'e')`)
+	return column[string](ctx, Reader{querier: db, engine: e}, "SELECT relname::text "+postgresRelations+" AND relkind IN ('r', 'p', 'v', 'm')")
 }
 
-func (postgres) migrate(ctx context.Context, db *sql.DB) error {
+func (postgres) setUp(ctx context.Context, db *sql.DB) error {
 	const oldestServer = 15
 	var server int
 	if err := db.QueryRowContext(ctx, "SELECT current_setting('server_version_num')::int / 10000").Scan(&server); err != nil {
@@ -127,18 +129,30 @@ func (postgres) migrate(ctx context.Context, db *sql.DB) error {
 	if server < oldestServer {
 		return fmt.Errorf("whodid needs PostgreSQL %d or later, and this server is %d", oldestServer, server)
 	}
+	return nil
+}
+
+func (e postgres) migrate(ctx context.Context, db *sql.DB) error {
+	if err := e.setUp(ctx, db); err != nil {
+		return err
+	}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
 	if err != nil {
 		return err
 	}
-	return runMigrations(ctx, db, goose.DialectPostgres, schemaWords{
+	return runMigrations(ctx, db, e.dialect(), goose.WithSessionLocker(locker))
+}
+
+func (postgres) dialect() dialect {
+	const baseTables = "SELECT relname::text " + postgresRelations + " AND relkind = 'r'"
+	return dialect{goose.DialectPostgres, baseTables, schemaWords{
 		Postgres:  true,
 		Text:      `TEXT COLLATE "C"`,
 		Blob:      "BYTEA",
 		Key:       "BIGINT PRIMARY KEY",
 		Hashed:    "USING hash",
 		timestamp: "to_timestamp(NULLIF(%s, 0))",
-	}, goose.WithSessionLocker(locker))
+	}}
 }
 
 func (postgres) readOnly(ctx context.Context, conn *sql.Conn, query string, out ResultWriter) error {

@@ -22,6 +22,7 @@ const (
 	intValue
 	textValue
 	blobValue
+	timeValue // Unix microseconds, for a public time column
 )
 
 type value struct {

@@ -13,11 +13,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
 	"github.com/pressly/goose/v3"
+
+	"github.com/whodid/whodid/internal/store/resolutions"
 )
 
 type sqlite struct{ path string }
@@ -165,6 +168,8 @@ func bindSQLite(stmt *sqlite3.Stmt, position int, v value) error {
 		return stmt.BindInt64(position, v.number)
 	case textValue:
 		return stmt.BindText(position, v.text)
+	case timeValue:
+		return stmt.BindText(position, time.UnixMicro(v.number).UTC().Format(resolutions.SQLiteTime))
 	case blobValue:
 		return stmt.BindBlob(position, []byte(v.text))
 	}
@@ -189,16 +194,26 @@ func (e sqlite) migrate(ctx context.Context, db *sql.DB) (err error) {
 		err = errors.Join(err, lock.Unlock())
 		_ = os.Remove(lock.Path())
 	}()
-	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+	if err := e.setUp(ctx, db); err != nil {
 		return err
 	}
-	return runMigrations(ctx, db, goose.DialectSQLite3, schemaWords{
+	return runMigrations(ctx, db, e.dialect())
+}
+
+func (sqlite) setUp(ctx context.Context, db *sql.DB) error {
+	_, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	return err
+}
+
+func (sqlite) dialect() dialect {
+	const baseTables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+	return dialect{goose.DialectSQLite3, baseTables, schemaWords{
 		Text:      "TEXT",
 		Blob:      "BLOB",
 		Clustered: "WITHOUT ROWID",
 		Key:       "INTEGER PRIMARY KEY",
 		timestamp: "strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ', NULLIF(%s, 0), 'unixepoch')",
-	})
+	}}
 }
 
 func (sqlite) readOnly(ctx context.Context, conn *sql.Conn, query string, out ResultWriter) error {

@@ -34,6 +34,9 @@ type engine interface {
 	analyze(ctx context.Context, tx *Tx) error
 	// tables lists the tables and views that the database already has.
 	tables(ctx context.Context, db *sql.DB) ([]string, error)
+	dialect() dialect
+	// setUp makes an empty database fit for our tables.
+	setUp(ctx context.Context, db *sql.DB) error
 	// migrate brings a database that is empty or ours up to date.
 	migrate(ctx context.Context, db *sql.DB) error
 	// readOnly runs one statement that a user wrote.
@@ -49,6 +52,21 @@ func IsPostgres(location string) bool {
 // set, a database that whodid has not set up yet is an error that wraps fs.ErrNotExist. One that
 // is not ours, or comes from a newer release, is refused before anything is written.
 func Open(ctx context.Context, location string, create bool) (*Store, error) {
+	s, err := connect(location, create)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.prepare(ctx, create); err != nil {
+		return nil, errors.Join(naming(location, err), s.Close())
+	}
+	if file, ok := s.engine.(sqlite); ok {
+		file.matchIndexMode()
+	}
+	return s, nil
+}
+
+// connect opens a database without looking at what it holds.
+func connect(location string, create bool) (*Store, error) {
 	open := openSQLite
 	if IsPostgres(location) {
 		open = openPostgres
@@ -57,17 +75,15 @@ func Open(ctx context.Context, location string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Reader: Reader{querier: db, engine: eng, cache: &finderCache{}}, db: db}
-	if err := s.prepare(ctx, create); err != nil {
-		if !IsPostgres(location) {
-			err = fmt.Errorf("%s: %w", location, err)
-		}
-		return nil, errors.Join(err, db.Close())
+	return &Store{Reader: Reader{querier: db, engine: eng, cache: &finderCache{}}, db: db}, nil
+}
+
+// naming puts a file's name before an error. A URL could hold a password.
+func naming(location string, err error) error {
+	if err == nil || IsPostgres(location) {
+		return err
 	}
-	if file, ok := eng.(sqlite); ok {
-		file.matchIndexMode()
-	}
-	return s, nil
+	return fmt.Errorf("%s: %w", location, err)
 }
 
 // errNoDatabase reads well and matches fs.ErrNotExist.
@@ -93,6 +109,15 @@ func (tx *Tx) SQL() *sql.Tx { return tx.querier.(*sql.Tx) }
 
 // Update runs work in a write transaction, and commits unless it fails.
 func (s *Store) Update(ctx context.Context, work func(*Tx) error) error {
+	return s.transact(ctx, func(tx *Tx) error {
+		if err := s.engine.lock(ctx, tx.SQL()); err != nil {
+			return err
+		}
+		return work(tx)
+	})
+}
+
+func (s *Store) transact(ctx context.Context, work func(*Tx) error) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
@@ -109,9 +134,6 @@ func (s *Store) Update(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	defer tx.Rollback()
-	if err := s.engine.lock(ctx, tx); err != nil {
-		return err
-	}
 	if err := work(&Tx{s.on(tx, conn)}); err != nil {
 		return err
 	}

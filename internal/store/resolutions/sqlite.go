@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// sqliteTime has a fixed width, so that users' queries can compare times as text.
-const sqliteTime = "2006-01-02T15:04:05.000000Z"
+// SQLiteTime has a fixed width, so that users' queries can compare times as text.
+const SQLiteTime = "2006-01-02T15:04:05.000000Z"
 
 // statementRows keeps a statement within the 999 parameters that any SQLite takes.
 const statementRows = 200
@@ -83,7 +83,7 @@ func (s sqlite) repeat(ctx context.Context, text string, rows []stored) error {
 	for group := range slices.Chunk(rows, statementRows) {
 		args = args[:0]
 		for _, row := range group {
-			args = append(args, row.Email, row.Login, row.Source, time.UnixMicro(row.At).UTC().Format(sqliteTime))
+			args = append(args, row.Email, row.Login, row.Source, time.UnixMicro(row.At).UTC().Format(SQLiteTime))
 		}
 		if _, err := statement.ExecContext(ctx, args...); err != nil {
 			return err
