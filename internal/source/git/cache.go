@@ -40,7 +40,7 @@ func (c Cache) Fetch(ctx context.Context, location string) (repo Repository, rel
 	release = func() { _ = lock.Unlock() }
 	// Without GIT_DIR, git would take a damaged clone for a folder of whatever repository lies above it.
 	repo = Repository{Dir: dir, Env: append(slices.Clip(c.Env), "GIT_DIR="+dir), ours: true}
-	if _, err = os.Stat(dir); err == nil {
+	if _, err = os.Stat(filepath.Join(dir, "HEAD")); err == nil {
 		err = repo.fetch(ctx)
 	} else {
 		err = c.clone(ctx, location, dir)
@@ -59,9 +59,9 @@ func (c Cache) clone(ctx context.Context, location, dir string) error {
 	if err != nil {
 		return err
 	}
-	prefix := filepath.Base(dir) + ".part"
+	name := filepath.Base(dir)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) {
+		if entry.Name() == name || strings.HasPrefix(entry.Name(), name+".part") {
 			_ = os.RemoveAll(filepath.Join(filepath.Dir(dir), entry.Name()))
 		}
 	}

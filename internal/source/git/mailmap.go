@@ -53,6 +53,8 @@ func (r Repository) mailmap(ctx context.Context, bare bool) ([]record.Evidence, 
 		}
 		if text, ok := strings.CutPrefix(object, "blob\n"); ok {
 			lines = AppendMailmap(lines, strings.TrimPrefix(blob, "HEAD:"), text)
+		} else if _, err := r.Output(ctx, nil, "rev-parse", "--quiet", "--verify", "--end-of-options", blob); err == nil && strings.HasSuffix(object, " missing\n") {
+			return nil, fmt.Errorf("this partial clone lacks %s", blob)
 		}
 	}
 	if file := settings["mailmap.file"]; file != "" {

@@ -90,7 +90,9 @@ func openMbox(file *io.SectionReader, resume position) (*mboxReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &mboxReader{in: in}
+	start, _ := in.Peek(2048)
+	firstLine, _, _ := bytes.Cut(start[skip:], []byte("\n"))
+	r := &mboxReader{in: in, patches: bytes.Contains(firstLine, patchStamp)}
 	_, err = io.CopyN(&r.read, in, max(resume.Offset, int64(skip)))
 	if resume.Offset > 0 && (err != nil || r.read != resume) {
 		return openMbox(file, position{})
@@ -105,7 +107,7 @@ func (r *mboxReader) next() error {
 		if len(line) == 0 {
 			return err
 		}
-		r.separator, r.patches = line, bytes.Contains(line, patchStamp)
+		r.separator = line
 	}
 	r.start, r.raw, r.cut = r.read, r.raw[:0], false
 	r.stamp = parseDate(string(stampPattern.Find(r.separator))).UTC()

@@ -94,7 +94,7 @@ func withoutURL(err error) error {
 }
 
 func tooLarge(limit int64) error {
-	return fmt.Errorf("%w: over %d bytes", ErrTooLarge, limit)
+	return fmt.Errorf("%w: over %g MiB", ErrTooLarge, float64(limit)/(1<<20))
 }
 
 // requestError names the request that failed. A server can echo a token anywhere, even in a
