@@ -120,6 +120,7 @@ type Affiliation struct {
 	Rule     affiliation.Rule `json:"rule"`
 	Reason   string           `json:"reason"`
 	Decision int64            `json:"decision,omitempty"` // that gave the period or declared the domain
+	Undoable bool             `json:"undoable,omitempty"` // the decision says nothing else
 }
 
 // When spells the period and the project. It is empty for one that always holds.
@@ -131,11 +132,6 @@ func (a Affiliation) When() string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-// IsDecided reports whether a curator gave the period.
-func (a Affiliation) IsDecided() bool {
-	return a.Rule == affiliation.Decision || a.Rule == affiliation.ProjectDecision
 }
 
 func stated(e record.Employment) Affiliation {
@@ -201,6 +197,7 @@ func (a *Affiliation) citeDecision(ctx context.Context, r store.Reader) error {
 			return err
 		}
 		d := entries[0]
+		a.Undoable = d.Action == string(record.Affiliate)
 		a.Reason += fmt.Sprintf(" by %s on %s (decision %d)", d.By, record.DayOf(d.At), d.Number)
 		if d.Reason != "" {
 			a.Reason += fmt.Sprintf(": %q", d.Reason)

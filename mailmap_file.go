@@ -88,15 +88,28 @@ func compareMailmaps(before []string, after []record.Evidence) (result Imported)
 }
 
 // ExportMailmap writes a minimal, sorted .mailmap with which git shows our people. A comment names
-// each signature that the format cannot map.
+// each signature that the format cannot map. No line spells another name of somebody who has a preferred one.
 func (db *DB) ExportMailmap(ctx context.Context, w io.Writer) error {
+	return db.exportMailmap(ctx, w, false)
+}
+
+// ExportMailmapWithFormerNames also has the lines that ExportMailmap keeps back.
+func (db *DB) ExportMailmapWithFormerNames(ctx context.Context, w io.Writer) error {
+	return db.exportMailmap(ctx, w, true)
+}
+
+func (db *DB) exportMailmap(ctx context.Context, w io.Writer, formerNames bool) error {
 	signatures, err := db.store.Signatures(ctx)
 	if err != nil {
 		return err
 	}
-	left, err := exchange.WriteMailmap(w, rewrites(signatures))
+	all := rewrites(signatures)
+	if !formerNames {
+		all = withoutFormerNames(signatures, all)
+	}
+	left, err := exchange.WriteMailmap(w, all)
 	for _, rewrite := range left {
-		if err == nil {
+		if err == nil && !rewrite.Private {
 			_, err = fmt.Fprintf(w, "# git cannot show %+q as %+q\n", rewrite.Seen, rewrite.Shown)
 		}
 	}

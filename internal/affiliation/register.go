@@ -36,7 +36,7 @@ func Replay(decisions []record.Decision) *Register {
 		for _, decision := range decisions {
 			for i := range decision.Steps {
 				if step := &decision.Steps[i]; step.Action == record.Declare && (step.Value != "") == imported {
-					r.declare(step.Organization, decision.Number)
+					r.declare(step.Organization, decision.Number, imported)
 				}
 			}
 		}
@@ -44,7 +44,7 @@ func Replay(decisions []record.Decision) *Register {
 	return r
 }
 
-func (r *Register) declare(declared *record.Organization, decision int64) {
+func (r *Register) declare(declared *record.Organization, decision int64, imported bool) {
 	owner := &r.nobody
 	if name := strings.TrimSpace(declared.Name); name != "" {
 		owner = r.organization(name)
@@ -60,8 +60,8 @@ func (r *Register) declare(declared *record.Organization, decision int64) {
 		if domain.Name = FoldDomain(domain.Name); IsImpersonal(domain.Name) {
 			continue
 		}
-		// A decision tells a domain's whole history.
-		held := slices.DeleteFunc(r.domains[domain.Name], func(h holding) bool { return h.decision != decision || h.Until == domain.Until })
+		// Imports add to a domain's history, and a curator replaces it.
+		held := slices.DeleteFunc(r.domains[domain.Name], func(h holding) bool { return !imported || h.Until == domain.Until })
 		held = append(held, holding{domain, owner, decision})
 		slices.SortFunc(held, func(a, b holding) int { return cmp.Compare(end(a.Until), end(b.Until)) })
 		r.domains[domain.Name] = held

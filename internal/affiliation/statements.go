@@ -27,17 +27,15 @@ func (s *Statement) claim() Claim {
 // statements returns each person's periods that no later one replaces, the strongest first.
 func statements(f *finder, register *Register, decisions []record.Decision) map[record.Index][]Statement {
 	stated := map[record.Index][]Statement{}
-	nameOf := speller(register)
+	nameOf, replaced := speller(register), replacedEnrollments(decisions)
 	for _, decision := range decisions {
 		for i := range decision.Steps {
 			step := &decision.Steps[i]
-			if step.Action != record.Affiliate && step.Action != record.Enroll {
+			if step.Action != record.Affiliate && step.Action != record.Enroll || replaced[step] {
 				continue
 			}
 			for _, person := range f.people(step.Left) {
-				own := slices.DeleteFunc(stated[person], func(old Statement) bool {
-					return step.Action == record.Enroll && old.Tool == step.Value && old.Decision != decision.Number
-				})
+				own := stated[person]
 				for _, e := range step.Employments {
 					e.Organization = nameOf(e.Organization)
 					s := Statement{Person: person, Employment: e, Rule: ruleOf(step.Action, e), Decision: decision.Number, span: spanOf(e)}
@@ -59,10 +57,34 @@ func statements(f *finder, register *Register, decisions []record.Decision) map[
 	return stated
 }
 
-// corrects reports whether s repeats an earlier statement, or gives its period another end.
+// replacedEnrollments returns the Enroll steps whose targets a later decision has from the same tool.
+func replacedEnrollments(decisions []record.Decision) map[*record.Step]bool {
+	replaced, latest := map[*record.Step]bool{}, map[string]int64{}
+	var key []byte
+	for _, decision := range slices.Backward(decisions) {
+		for i := range decision.Steps {
+			step := &decision.Steps[i]
+			if step.Action != record.Enroll {
+				continue
+			}
+			key = append(key[:0], step.Value...)
+			for _, target := range step.Left {
+				key = append(append(key, target.Account[:]...), target.Address+" "+target.Login...)
+			}
+			if number, seen := latest[string(key)]; !seen {
+				latest[string(key)] = decision.Number
+			} else if number != decision.Number {
+				replaced[step] = true
+			}
+		}
+	}
+	return replaced
+}
+
+// corrects reports whether s repeats an earlier statement, or is a curator's new end for its period.
 func (s Statement) corrects(old Statement) bool {
 	return s.Tool == old.Tool && s.Organization == old.Organization && s.Project == old.Project && s.From == old.From &&
-		(s.Decision != old.Decision || s.Until == old.Until)
+		(s.Until == old.Until || s.Tool == "" && s.Decision != old.Decision)
 }
 
 func ruleOf(action record.Action, e record.Employment) Rule {

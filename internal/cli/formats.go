@@ -29,7 +29,7 @@ func (a *app) otherToolImports() []*cobra.Command {
 func (a *app) otherToolExports() []*cobra.Command {
 	return []*cobra.Command{
 		a.exportFormat("resolutions", "Addresses and their GitHub logins, as CSV", (*whodid.DB).ExportResolutions),
-		a.exportFormat("mailmap", "A .mailmap with which git shows these people", (*whodid.DB).ExportMailmap),
+		a.exportMailmap(),
 		a.exportFormat("users", "DevLake's users.csv", (*whodid.DB).ExportUsers),
 		a.exportFormat("teams", "DevLake's teams.csv", (*whodid.DB).ExportTeams),
 		a.exportFormat("mapping", "DevLake's user_account_mapping.csv, to correct and import", (*whodid.DB).ExportMapping),
@@ -62,6 +62,18 @@ func (a *app) importResolutions() *cobra.Command {
 	dryRunFlag(cmd, &options)
 	cmd.Flags().StringVar((*string)(&options.Source), "source", string(identity.SourceSeed), "the `source` of rows that name none: live, seed or manual")
 	cmd.PreRunE = func(*cobra.Command, []string) error { return options.Source.Validate() }
+	return cmd
+}
+
+func (a *app) exportMailmap() *cobra.Command {
+	var formerNames bool
+	cmd := a.exportFormat("mailmap", "A .mailmap with which git shows these people", func(db *whodid.DB, ctx context.Context, w io.Writer) error {
+		if formerNames {
+			return db.ExportMailmapWithFormerNames(ctx, w)
+		}
+		return db.ExportMailmap(ctx, w)
+	})
+	cmd.Flags().BoolVar(&formerNames, "former-names", false, "also write the lines that spell a former name of somebody who prefers another")
 	return cmd
 }
 

@@ -28,6 +28,8 @@ type Rewrite struct {
 	Seen, Shown Ident
 	// Personal says that the address belongs to this person alone, whatever name comes with it.
 	Personal bool
+	// Private says that no line may spell the name that was seen.
+	Private bool
 }
 
 // WriteMailmap writes the fewest lines, sorted, that make git show each signature as given. It
@@ -135,6 +137,9 @@ func mailmapLine(group []Rewrite, seenName string, atAddress []Rewrite) (line st
 	}
 	if strings.HasPrefix(line, "#") {
 		line = " " + line // only the first column starts a comment
+	}
+	if seenName != "" && slices.ContainsFunc(group, func(r Rewrite) bool { return r.Private }) {
+		return "", false
 	}
 	return line, oneShown(group) && shown.Writable() && len(line) <= longestMailmapLine &&
 		!strings.ContainsAny(seenName+seen, "<>\n\x00")

@@ -13,8 +13,8 @@ import (
 const (
 	Declare   Action = "declare"   // Organization exists, and has these aliases and domains besides its others
 	Affiliate Action = "affiliate" // a curator says that Left had the Employments
-	// Enroll: an import says that Left had the Employments, which may be none. It replaces what
-	// earlier decisions enrolled the same person in from the same tool.
+	// Enroll: an import says that Left had the Employments, which may be none. It replaces the
+	// Enrolls of earlier decisions with the same Left and Value.
 	Enroll Action = "enroll"
 	Prefer Action = "prefer" // Left is shown as Preferred says
 )

@@ -22,7 +22,7 @@ type entry struct {
 	id, person             int64
 	publicID, kind, system string
 	projects               string // each between NULs
-	terms                  string // its folded name, address and login, between NULs
+	terms                  string // its folded name, address and login, and those that its person prefers, between NULs
 	// For an anchor, the person's:
 	uuid                                 string
 	accounts, authored, activities, last int64
@@ -84,6 +84,9 @@ func finderBlocks(l *loadedFacts, outcome *record.Outcome, people []personTotals
 			id: l.ids[i], person: l.id(s.Person), publicID: l.publicIDs[i], kind: string(s.Kind), system: string(a.Key.System),
 			terms: record.FoldName(a.Name) + "\x00" + record.FoldName(a.Email) + "\x00" + record.FoldName(loginOf(a, s)),
 			uuid:  p.uuid, accounts: p.accounts, authored: int64(p.Authored), activities: int64(p.Activities), last: p.Last,
+		}
+		if wish, ok := l.preferences[s.Person]; ok {
+			e.terms += "\x00" + record.FoldName(wish.Name) + "\x00" + record.FoldName(wish.Email)
 		}
 		for _, source := range slices.Sorted(slices.Values(a.Sources)) {
 			if !strings.Contains(e.projects, projects[source]) {

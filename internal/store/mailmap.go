@@ -22,17 +22,18 @@ type Signature struct {
 	Person                  int64  // private; 0 for none
 	PersonName, PersonEmail string
 	Personal                bool // the address belongs to that person alone
+	PrefersName             bool // PersonName is theirs by decision
 }
 
 // Signatures lists the git signatures, the most active first.
 func (r Reader) Signatures(ctx context.Context) (signatures []Signature, err error) {
 	var s Signature
 	var key string
-	err = r.each(ctx, []param{&key, &s.Name, &s.Email, &s.Person, &s.PersonName, &s.PersonEmail, &s.Personal}, func() {
+	err = r.each(ctx, []param{&key, &s.Name, &s.Email, &s.Person, &s.PersonName, &s.PersonEmail, &s.Personal, &s.PrefersName}, func() {
 		s.Name, s.Email = storedKey(string(record.Git), "", key, s.Name, s.Email).NameAndEmail()
 		signatures = append(signatures, s)
 	}, `SELECT a.key, a.name, a.email, COALESCE(p.id, 0), COALESCE(p.name, ''), COALESCE(p.email, ''),
-			a.address IN (SELECT alias FROM standing WHERE alias IS NOT NULL)
+			a.address IN (SELECT alias FROM standing WHERE alias IS NOT NULL), `+preferred("name", "''")+` <> ''
 		FROM standing s JOIN account a ON a.id = s.id LEFT JOIN person p ON p.id = s.person_id
 		WHERE a.system = 'git' ORDER BY s.authored DESC, s.activities DESC, a.uuid`)
 	return signatures, err

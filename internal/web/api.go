@@ -35,7 +35,7 @@ func (s *Server) addAPI() {
 	a.addCommitgraph()
 	operation(a, huma.Operation{
 		OperationID: "decide", Method: http.MethodPost, Path: "/api/v1/decisions", DefaultStatus: http.StatusCreated,
-		Summary: "Merge, split, mark, exclude or undo",
+		Summary: "Make a decision, or undo one",
 	}, rule{curates: true, maxBody: maxForm}, func(ctx context.Context, in *body[DecisionRequest]) (whodid.Decision, error) {
 		return s.decide(ctx, in.Body)
 	})
@@ -90,6 +90,7 @@ type peopleRequest struct {
 type accountsRequest struct {
 	Search
 	Kind whodid.Kind `query:"kind" doc:"human, bot, agent, relay, placeholder or deleted"`
+	Raw  bool        `query:"raw" doc:"Give the recorded name and address also of people who prefer another."`
 }
 
 type activityRequest struct {
@@ -112,12 +113,14 @@ func (a api) addListings() {
 		})
 	get(a, "list-accounts", "/accounts", "List accounts by id",
 		func(ctx context.Context, in *accountsRequest) (Page[whodid.Account], error) {
-			return a.pageOfAccounts(ctx, in.Paging, in.Who, whodid.AccountQuery{Search: in.Text, Project: in.Project, Source: in.Source, Kind: in.Kind})
+			return a.pageOfAccounts(ctx, in.Paging, in.Who,
+				whodid.AccountQuery{Search: in.Text, Project: in.Project, Source: in.Source, Kind: in.Kind, AsPreferred: !in.Raw})
 		})
 	get(a, "list-activity", "/activity", "List roles in commits, messages, tickets and runs, the newest first",
 		func(ctx context.Context, in *activityRequest) (Page[whodid.Activity], error) {
 			return a.pageOfActivity(ctx, in.Paging, in.Who, whodid.ActivityQuery{Project: in.Project, Role: in.Role, Since: in.Since, Until: in.Until})
 		})
+	get(a, "list-organizations", "/organizations", "List organizations, those with the most people first", a.pageOfOrganizations)
 	get(a, "list-suggestions", "/suggestions", "List doubtful links, best first",
 		func(ctx context.Context, in *suggestionsRequest) (Page[whodid.Suggestion], error) {
 			return a.pageOfSuggestions(ctx, in.Paging, in.Project)

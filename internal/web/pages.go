@@ -19,6 +19,7 @@ func (s *Server) addPages() {
 	s.handle("GET /people", reads, s.peoplePage)
 	s.handle("GET /people/{who}", reads, s.personPage)
 	s.handle("GET /accounts", reads, s.accountsPage)
+	s.handle("GET /organizations", reads, s.organizationsPage)
 	s.handle("GET /activity", reads, s.activityPage)
 	s.handle("GET /records", reads, s.recordPage)
 	s.handle("GET /review", reads, s.reviewPage)
@@ -104,7 +105,8 @@ func (s *Server) accountsPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	accounts, err := s.pageOfAccounts(r.Context(), pagingOf(r), "", whodid.AccountQuery{Search: f.Text, Project: f.Project, Source: f.Source, Kind: f.Kind})
+	accounts, err := s.pageOfAccounts(r.Context(), pagingOf(r), "",
+		whodid.AccountQuery{Search: f.Text, Project: f.Project, Source: f.Source, Kind: f.Kind, AsPreferred: true})
 	if err != nil {
 		return err
 	}
@@ -148,8 +150,14 @@ func (s *Server) personPage(w http.ResponseWriter, r *http.Request) error {
 		Wide, Narrow drawing
 		With         string // a search for somebody to merge with
 		Candidates   []whodid.Person
+		Projects     []string
 	}{shownPerson: showPerson(profile, sharedAxis(profile), lanes), Nodes: nodesOf(profile), With: strings.TrimSpace(r.FormValue("with"))}
 	page.Wide, page.Narrow = drawings(page.Nodes)
+	f, err := s.filtersOf(r)
+	if err != nil {
+		return err
+	}
+	page.Projects = f.Projects
 	if page.With != "" {
 		found, err := s.pageOfPeople(r.Context(), Paging{Limit: candidates}, "", whodid.PeopleQuery{Search: page.With})
 		if err != nil {

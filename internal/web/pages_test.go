@@ -235,9 +235,10 @@ func TestPagesKeepTextAsTextAndFitANarrowScreen(t *testing.T) {
 		Reporter: &jiratest.User{Key: markup, Name: markup, DisplayName: markup + strings.Repeat("W", 200), Email: "mal@kiln.example"},
 	})))
 	b.submit("/decisions", "action=merge&who=mal@kiln.example&other=b@kiln.example&reason="+url.QueryEscape(markup)).is(303)
+	b.submit("/decisions", "action=affiliate&who=b@kiln.example&organization="+url.QueryEscape(markup+strings.Repeat("W", 200))).is(303)
 	mal := decode[whodid.Profile](b.get("/api/v1/people/b@kiln.example"))
 	paths := []string{"/", "/people", "/people?q=" + url.QueryEscape(markup), "/people/b@kiln.example", "/accounts", "/activity?who=b@kiln.example",
-		"/review", "/decisions?did=1", "/import", "/people/" + url.PathEscape(markup+"?")}
+		"/organizations", "/review", "/decisions?did=1", "/import", "/people/" + url.PathEscape(markup+"?")}
 	for _, role := range mal.Latest {
 		paths = append(paths, "/records?ref="+url.QueryEscape(role.Ref))
 	}

@@ -33,6 +33,8 @@ var templateFuncs = template.FuncMap{
 	"sentence":    sentence,
 	"spaced":      func(word any) string { return strings.NewReplacer("_", " ", "-", " ").Replace(fmt.Sprint(word)) },
 	"lines":       func(text string) []string { return strings.FieldsFunc(text, func(c rune) bool { return c == '\n' }) },
+	"join":        strings.Join,
+	"capital":     capital,
 	"initials":    initials,
 	"personName":  personName,
 	"accountName": accountName,
@@ -78,6 +80,8 @@ func sentence(text string) string {
 	}
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }
+
+func capital(text string) string { return strings.TrimSuffix(sentence(text), ".") }
 
 func initials(name string) string {
 	name, _, _ = strings.Cut(strings.TrimPrefix(name, "@"), "@")
