@@ -1,6 +1,7 @@
 package whodid
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -82,8 +83,8 @@ func calendarSpan(date string) (first, next record.Day, err error) {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(record.Text(text)), " ") }
 
-// findPerson returns the one person that a WHO names. The targets are only the accounts that it
-// names directly, so that what is said of the person goes with these if the others are split off.
+// findPerson returns the one person that a WHO names. The target is the most active account that it
+// names, so that after a split what was said holds for one of the two.
 func findPerson(ctx context.Context, r store.Reader, who string) (Person, []record.Target, error) {
 	m, err := find(ctx, r, who)
 	if err != nil {
@@ -101,11 +102,14 @@ func findPerson(ctx context.Context, r store.Reader, who string) (Person, []reco
 	case len(people) == 0:
 		return Person{}, nil, conflict(fmt.Errorf("%s could be several people; merge it with one of them first", m.accounts[0].Label()))
 	}
-	targets := make([]record.Target, len(m.accounts))
-	for i, a := range m.accounts {
-		targets[i].Account = uuid.MustParse(a.UUID)
+	named := m.accounts
+	if strings.TrimSpace(who) == people[0].ID {
+		if named, err = m.person(ctx, r); err != nil {
+			return Person{}, nil, err
+		}
 	}
-	return people[0], targets, nil
+	busiest := slices.MaxFunc(named, func(a, b Account) int { return cmp.Compare(a.Activities, b.Activities) })
+	return people[0], []record.Target{{Account: uuid.MustParse(busiest.UUID)}}, nil
 }
 
 // Affiliation is one ground for counting a person's work for an organization.

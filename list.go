@@ -14,6 +14,9 @@ import (
 // People lists people, those who wrote the most first: all, or each one that a WHO could mean.
 func (db *DB) People(ctx context.Context, who string, query PeopleQuery) iter.Seq2[Person, error] {
 	err := db.checkProject(ctx, query.Project)
+	if err == nil && query.Organization != "" {
+		query.Organization, err = db.findOrganization(ctx, query.Organization)
+	}
 	if err == nil && who != "" {
 		var found match
 		found, err = find(ctx, db.store.Reader, who)

@@ -37,12 +37,33 @@ func (db *DB) Organizations(ctx context.Context, search string) (all []Organizat
 	})
 	search = record.FoldName(search)
 	all = slices.DeleteFunc(all, func(o Organization) bool {
-		return search != "" && !slices.ContainsFunc(slices.Concat([]string{o.Name}, o.Aliases, o.Domains), func(text string) bool {
-			return strings.Contains(record.FoldName(text), search)
-		})
+		return search != "" && !slices.ContainsFunc(o.spellings(), func(own string) bool { return strings.Contains(own, search) })
 	})
 	slices.SortFunc(all, Organization.Compare)
 	return all, err
+}
+
+// findOrganization returns the name of the one with this name, alias or domain.
+func (db *DB) findOrganization(ctx context.Context, spelling string) (string, error) {
+	all, err := db.Organizations(ctx, spelling)
+	if err != nil {
+		return "", err
+	}
+	if at := slices.IndexFunc(all, func(o Organization) bool {
+		return slices.ContainsFunc(o.spellings(), func(own string) bool { return own == record.FoldName(spelling) })
+	}); at >= 0 {
+		return all[at].Name, nil
+	}
+	return "", notFound(fmt.Errorf("there is no organization %q; `whodid organizations` lists them", spelling))
+}
+
+// spellings returns the name, aliases and domains, folded.
+func (o Organization) spellings() []string {
+	all := slices.Concat([]string{o.Name}, o.Aliases, o.Domains)
+	for i := range all {
+		all[i] = record.FoldName(all[i])
+	}
+	return all
 }
 
 // Compare gives the order of Organizations.

@@ -53,6 +53,7 @@ func (a *app) peopleCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "people [WHO]", Short: "List people, those who wrote the most first", Args: cobra.MaximumNArgs(1)}
 	as := listFlags(cmd, &query.Project, &query.Limit)
 	searchFlag(cmd, &query.Search)
+	cmd.Flags().StringVar(&query.Organization, "organization", "", "only those affiliated with the organization of this `name` at some time")
 	cmd.RunE = a.withDB(func(ctx context.Context, db *whodid.DB, args []string) error {
 		return list(a.out, *as, personColumns, db.People(ctx, optional(args), query))
 	})

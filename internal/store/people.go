@@ -32,14 +32,15 @@ type Person struct {
 
 // PeopleQuery narrows a listing of people. The zero value lists all.
 type PeopleQuery struct {
-	IDs         []string
-	Search      string // part of any name, address or login, ignoring case and accents
-	Project     string
-	Source      record.System // they have an account there
-	ActiveSince time.Time
-	Joined      bool    // they have several accounts
-	After       *Person // the last one of the page before
-	Limit       int
+	IDs          []string
+	Search       string // part of any name, address or login, ignoring case and accents
+	Project      string
+	Source       record.System // they have an account there
+	Organization string        // they are affiliated with it at some time
+	ActiveSince  time.Time
+	Joined       bool    // they have several accounts
+	After        *Person // the last one of the page before
+	Limit        int
 }
 
 // People lists people, those who wrote the most first.
@@ -48,9 +49,12 @@ func (r Reader) People(ctx context.Context, q PeopleQuery) iter.Seq2[Person, err
 	if q.IDs != nil {
 		f.require("p.id IN (SELECT person_id FROM standing WHERE cntrb_id = ANY(" + f.bind(q.IDs) + "))")
 	}
+	if q.Organization != "" {
+		f.require("p.id IN (SELECT person_id FROM " + affiliated + " WHERE organization = " + f.bind(record.Text(q.Organization)) + ")")
+	}
 	if q.Search != "" || q.Project != "" || q.Source != "" || q.Joined || !q.ActiveSince.IsZero() {
 		limit := q.Limit
-		if q.IDs != nil {
+		if q.IDs != nil || q.Organization != "" {
 			limit = 0
 		}
 		ids, err := r.findPeople(ctx, q, limit)

@@ -48,6 +48,8 @@ func TestAffiliationIsShownAndEditedInPlace(t *testing.T) {
 	fill("#declare", "organization", markup, "domains", "kiln.example, glaze.example")
 	b.click("#results [value=ignore]")
 	equal(t, "afterwards", b.texts("#results .name, #results .tag"), []string{markup, "wheel.example", "ignored"})
+	b.click("#results td a")
+	equal(t, "its people", len(b.texts("#results .name")), 6)
 
 	b.open("/people/z@glaze.example")
 	b.says("z@glaze.example, whose domain was declared by tess")

@@ -83,8 +83,9 @@ type Search struct {
 
 type peopleRequest struct {
 	Search
-	ActiveSince time.Time `query:"active_since"`
-	Joined      bool      `query:"joined" doc:"Only people with several accounts."`
+	ActiveSince  time.Time `query:"active_since"`
+	Joined       bool      `query:"joined" doc:"Only people with several accounts."`
+	Organization string    `query:"organization" doc:"Only people affiliated with it at some time."`
 }
 
 type accountsRequest struct {
@@ -108,8 +109,9 @@ type suggestionsRequest struct {
 func (a api) addListings() {
 	get(a, "list-people", "/people", "List people, those who wrote the most first",
 		func(ctx context.Context, in *peopleRequest) (Page[whodid.Person], error) {
-			return a.pageOfPeople(ctx, in.Paging, in.Who,
-				whodid.PeopleQuery{Search: in.Text, Project: in.Project, Source: in.Source, ActiveSince: in.ActiveSince, Joined: in.Joined})
+			return a.pageOfPeople(ctx, in.Paging, in.Who, whodid.PeopleQuery{
+				Search: in.Text, Project: in.Project, Source: in.Source, ActiveSince: in.ActiveSince, Joined: in.Joined, Organization: in.Organization,
+			})
 		})
 	get(a, "list-accounts", "/accounts", "List accounts by id",
 		func(ctx context.Context, in *accountsRequest) (Page[whodid.Account], error) {

@@ -56,6 +56,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r *http.Request) error {
 // filters is the form above a listing of people or accounts.
 type filters struct {
 	Text, Project, Active string
+	Organization          string
 	Source                whodid.System
 	Kind                  whodid.Kind
 	Joined                bool
@@ -66,7 +67,7 @@ type filters struct {
 
 func (s *Server) filtersOf(r *http.Request) (filters, error) {
 	f := filters{
-		Text: strings.TrimSpace(r.FormValue("q")), Project: r.FormValue("project"), Active: r.FormValue("active"),
+		Text: strings.TrimSpace(r.FormValue("q")), Project: r.FormValue("project"), Active: r.FormValue("active"), Organization: r.FormValue("organization"),
 		Source: whodid.System(r.FormValue("source")), Kind: whodid.Kind(r.FormValue("kind")), Joined: r.FormValue("joined") != "",
 		Systems: []whodid.System{record.Git, record.GitHub, record.GitLab, record.Azure, record.Jira, record.Mail, record.Roster, record.SortingHat},
 	}
@@ -89,7 +90,7 @@ func (s *Server) peoplePage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	query := whodid.PeopleQuery{Search: f.Text, Project: f.Project, Source: f.Source, Joined: f.Joined}
+	query := whodid.PeopleQuery{Search: f.Text, Project: f.Project, Source: f.Source, Joined: f.Joined, Organization: f.Organization}
 	if months := numberIn(f.Active); months > 0 {
 		query.ActiveSince = time.Now().AddDate(0, -int(months), 0)
 	}
