@@ -11,7 +11,7 @@ import (
 
 	"github.com/whodid/whodid/internal/affiliation"
 	"github.com/whodid/whodid/internal/record"
-	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/testenv/property"
 )
 
 // world is accounts with their people, and decisions of a step each.
@@ -101,7 +101,7 @@ func TestEveryDayGoesToTheFirstGroundThatApplies(t *testing.T) {
 		record.Employment
 		rank, number int
 	}
-	testenv.Property(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var w world
 		w.add(0, "Ida Frost", "ida@kiln.example", day(1), day(days))
 		var grounds []ground
