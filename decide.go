@@ -112,6 +112,8 @@ func (db *DB) Undo(ctx context.Context, by Curator, number int64) (Decision, err
 		}
 		for _, entry := range slices.Backward(log) {
 			switch {
+			case entry.Action == string(record.Erase) && (number == 0 || number == entry.Number):
+				return record.Decision{}, conflict(fmt.Errorf("entry %d is an erasure, which cannot be undone; name another decision by its number", entry.Number))
 			case entry.Stands() && (number == 0 || number == entry.Number):
 				return undoing(entry.Number, entry.Summary), nil
 			case number == entry.Number && entry.Undoes != 0:
@@ -128,7 +130,7 @@ func (db *DB) Undo(ctx context.Context, by Curator, number int64) (Decision, err
 }
 
 func undoing(number int64, summary string) record.Decision {
-	return record.Decision{Undoes: number, Summary: fmt.Sprintf("takes back %d: %s", number, summary)}
+	return record.Decision{Undoes: number, Summary: record.UndoSummary(number, summary)}
 }
 
 // Log lists the decisions, oldest first.

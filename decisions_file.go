@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/whodid/whodid/internal/exchange"
+	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/store"
 )
 
@@ -29,6 +30,9 @@ func (db *DB) ImportDecisions(ctx context.Context, r io.Reader) (added int, err 
 		here, summaries := map[int64]int64{}, map[int64]string{} // by the file's numbers
 		var first int64
 		for _, d := range decisions {
+			if len(d.Steps) > 0 && d.Steps[0].Action == record.Erase {
+				continue // it holds only in the database that has its hashes
+			}
 			if summaries[d.Number] = d.Summary; d.Undoes != 0 {
 				undo := undoing(here[d.Undoes], summaries[d.Undoes])
 				d.Undoes, d.Summary = undo.Undoes, undo.Summary

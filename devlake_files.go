@@ -46,8 +46,8 @@ func (db *DB) ImportUsers(ctx context.Context, r io.Reader, options ImportOption
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "users", options, store.Reader.Directory, func(d *roster.Directory) (roster.Plan, error) {
-		return d.PlanUsers(rows, options.Replace)
+	return importPlan(ctx, db, "users", options, loadGuardedDirectory, func(d guardedDirectory) (roster.Plan, error) {
+		return d.planUsers(rows, options.Replace)
 	})
 }
 
@@ -69,8 +69,8 @@ func (db *DB) ImportMapping(ctx context.Context, r io.Reader, options ImportOpti
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "mapping", options, store.Reader.Directory, func(d *roster.Directory) (roster.Plan, error) {
-		return d.PlanMapping(rows)
+	return importPlan(ctx, db, "mapping", options, loadGuardedDirectory, func(d guardedDirectory) (roster.Plan, error) {
+		return d.planMapping(rows)
 	})
 }
 

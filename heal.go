@@ -84,6 +84,7 @@ func (db *DB) catchUp(ctx context.Context) error {
 			return err
 		}
 	}
+	db.finishErasure(ctx, ledger)
 	for _, h := range heals {
 		if !h.done(ledger[h.step]) {
 			if _, err := db.runHeal(ctx, h, false); err != nil {

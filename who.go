@@ -54,6 +54,9 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 		past, err := r.PastAddresses(ctx, id.String())
 		return []AccountQuery{{UUIDs: []string{id.String()}}, {Addresses: append([]string{}, past...)}, {Name: who}}, err
 	}
+	if record.NamedPerson(who).ErasedAlias() == who {
+		return []AccountQuery{{Search: who, Kind: Human}}, nil
+	}
 	if login, ok := strings.CutPrefix(who, "@"); ok && login != "" {
 		return []AccountQuery{{Logins: []string{record.LowerASCII(login)}}, {Former: login}, {Name: who}}, nil
 	}

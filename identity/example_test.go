@@ -43,7 +43,7 @@ func Example() {
 	}
 	err := identityIngester.IngestResolution(context.Background(), rows)
 	fmt.Printf("%+v %v\n", identityIngester.Totals(), err)
-	// Output: {Added:1 Replaced:0 ConflictManual:0 ConflictOlder:1} <nil>
+	// Output: {Added:1 Replaced:0 ConflictManual:0 ConflictOlder:1 Erased:0} <nil>
 }
 
 func ingestWithTx(db *sql.DB, rows []identity.ResolutionRow) error {

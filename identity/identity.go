@@ -89,14 +89,15 @@ func (e *RowError) Unwrap() error { return e.Err }
 
 // Result counts what became of rows.
 type Result struct {
-	Added          int64 `json:"added"`           // the first row for their address
-	Replaced       int64 `json:"replaced"`        // won over another row
-	ConflictManual int64 `json:"conflict_manual"` // skipped, because a manual row stands
-	ConflictOlder  int64 `json:"conflict_older"`  // skipped, because they are not newer
+	Added          int64 `json:"added"`            // the first row for their address
+	Replaced       int64 `json:"replaced"`         // won over another row
+	ConflictManual int64 `json:"conflict_manual"`  // skipped, because a manual row stands
+	ConflictOlder  int64 `json:"conflict_older"`   // skipped, because they are not newer
+	Erased         int64 `json:"erased,omitempty"` // skipped, because they name an erased person
 }
 
 // Ingested is the number of rows that won.
 func (r Result) Ingested() int64 { return r.Added + r.Replaced }
 
 // Skipped is the number of rows that lost.
-func (r Result) Skipped() int64 { return r.ConflictManual + r.ConflictOlder }
+func (r Result) Skipped() int64 { return r.ConflictManual + r.ConflictOlder + r.Erased }

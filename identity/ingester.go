@@ -42,6 +42,7 @@ func (in *Ingester) add(result Result) {
 	in.totals.Replaced += result.Replaced
 	in.totals.ConflictManual += result.ConflictManual
 	in.totals.ConflictOlder += result.ConflictOlder
+	in.totals.Erased += result.Erased
 }
 
 // Totals sums up the batches stored so far. Only a *Table reports counts.

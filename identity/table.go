@@ -42,7 +42,7 @@ func (t *Table) Ingest(ctx context.Context, rows iter.Seq2[ResolutionRow, error]
 			index++
 		}
 	})
-	return Result{counts.Added, counts.Replaced, counts.LostToManual, counts.LostToNewer}, err
+	return Result{counts.Added, counts.Replaced, counts.LostToManual, counts.LostToNewer, counts.Erased}, err
 }
 
 func (r ResolutionRow) normal() resolutions.Row {

@@ -99,7 +99,7 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 			a.reportCommand(),
 			a.sqlCommand(),
 		}},
-		{"Decide:", append([]*cobra.Command{a.reviewCommand()}, a.decisionCommands()...)},
+		{"Decide:", append([]*cobra.Command{a.reviewCommand()}, append(a.decisionCommands(), a.eraseCommand())...)},
 		{"Serve:", []*cobra.Command{
 			a.serveCommand(),
 			a.tokenCommand(),

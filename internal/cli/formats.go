@@ -54,6 +54,9 @@ func (a *app) importResolutions() *cobra.Command {
 			a.say(count(result.Ingested()+result.Skipped(), "row", "rows"), english.Sprintf(
 				": %d added, %d replaced, %d skipped for a manual row, %d skipped as not newer.",
 				result.Added, result.Replaced, result.ConflictManual, result.ConflictOlder))
+			if result.Erased > 0 {
+				a.say(count(result.Erased, "row names", "rows name"), " an erased person, and went unused.")
+			}
 			if options.DryRun {
 				a.say(dryRunNote)
 			}

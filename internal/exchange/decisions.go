@@ -127,6 +127,7 @@ func checkStep(step *record.Step) error {
 		record.Merge:      len(step.Left) > 0 && len(step.Right) > 0,
 		record.Split:      len(step.Left) > 0 && len(step.Right) > 0,
 		record.Mark:       len(step.Left) > 0 && slices.Contains(record.Kinds, record.Kind(step.Value)),
+		record.Erase:      step.Value != "",
 		record.Exclude:    step.Value != "",
 		record.JiraMove:   len(strings.Fields(step.Value)) == 2,
 		record.SetUser:    step.User != nil && step.User.ID != "",

@@ -42,13 +42,17 @@ func (r *runner) work(ctx context.Context, j *river.Job[job]) error {
 	switch {
 	case err != nil:
 		log.Warn("failed", "error", err)
+		return errFailed
 	case task.At != "":
 		log.Info("done", "read", run.Activities)
 	default:
 		log.Info("done")
 	}
-	return err
+	return nil
 }
+
+// errFailed is all that River keeps of a failure. The real error may name people, where no erasure looks.
+var errFailed = errors.New("the task failed; the log says why")
 
 func isMissingPath(location string) bool {
 	if !filepath.IsAbs(location) {

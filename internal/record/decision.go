@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -26,6 +27,11 @@ type Decision struct {
 	Summary string // what it says, as the log shows it
 	Undoes  int64  // the entry that this one takes back; such an entry has no steps
 	Steps   []Step
+}
+
+// UndoSummary is what the log shows for an entry that takes back another.
+func UndoSummary(number int64, summary string) string {
+	return fmt.Sprintf("takes back %d: %s", number, summary)
 }
 
 // Step is one thing that a curator said.

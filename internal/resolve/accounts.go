@@ -24,6 +24,7 @@ type account struct {
 	remarked  bool // its name has a part in brackets
 	named     bool // its name is no placeholder
 	signature bool
+	erased    bool
 	addressed bool // some address is its own
 	unlinked  bool // it is only a name, and that fits several people
 }

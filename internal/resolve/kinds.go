@@ -43,6 +43,9 @@ func (r *resolver) kindOf(a id) (record.Kind, string) {
 	nameRule := r.rules.Match(automation.Name, account.Name)
 	account.named = !isPlaceholder(nameRule) && hasLetterOrDigit(account.Name)
 	switch {
+	case account.erased:
+		account.named, account.hasLogin = false, false
+		return record.Human, ""
 	case account.Key.IsDeleted():
 		return record.Deleted, "It stands for every user that the service has forgotten."
 	case account.Key.System == record.Roster:

@@ -87,6 +87,8 @@ func (r *resolver) describe(members []id) record.Person {
 	person.Email = record.Text(r.bestAddress(members))
 	if named := r.bestNamed(members); named != none {
 		person.Name = record.Text(strings.TrimSpace(r.shownName(named)))
+	} else if r.isErased(members[0]) {
+		person.Name, person.Email = r.accounts[members[0]].Key.ErasedAlias(), ""
 	} else {
 		person.Name = cmp.Or(person.Login, r.accounts[members[0]].Login, person.Email, record.Text(r.accounts[members[0]].Name))
 	}

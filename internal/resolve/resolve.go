@@ -99,6 +99,7 @@ func People(facts record.Facts, rules *automation.Rules) record.Outcome {
 	r.findOwners()
 	r.readHandles()
 
+	r.joinErased()
 	r.joinMerged(merges)
 	r.joinLocked()
 	r.joinMailmapped()
@@ -122,11 +123,12 @@ func (r *resolver) orderAccounts() {
 		rank, uuid uint64
 		index      record.Index
 		signature  bool
+		erased     bool
 	}
 	all := r.facts.Accounts
 	keys := make([]sortKey, len(all))
 	for i := range all {
-		keys[i] = sortKey{anchorRank(&all[i]), binary.BigEndian.Uint64(all[i].ID[:]), record.Index(i), all[i].Key.IsSignature()}
+		keys[i] = sortKey{anchorRank(&all[i]), binary.BigEndian.Uint64(all[i].ID[:]), record.Index(i), all[i].Key.IsSignature(), all[i].Key.ErasedAlias() != ""}
 	}
 	slices.SortFunc(keys, func(a, b sortKey) int {
 		switch {
@@ -140,7 +142,7 @@ func (r *resolver) orderAccounts() {
 	r.accounts, r.idOf = make([]account, len(all)), make([]id, len(all))
 	for a, key := range keys {
 		r.accounts[a] = account{Summary: &all[key.index], index: key.index, address: none, name: none, nick: none, user: none, signature: key.signature}
-		r.idOf[key.index] = id(a)
+		r.accounts[a].erased, r.idOf[key.index] = key.erased, id(a)
 	}
 }
 
@@ -183,6 +185,7 @@ func (r *resolver) orderTies() {
 		t := &r.facts.Ties[i]
 		r.ties[i] = tie{t, idOf(t.Account), idOf(t.Other), none}
 	}
+	r.ties = slices.DeleteFunc(r.ties, func(t tie) bool { return r.isErased(t.account) || r.isErased(t.other) })
 	slices.SortFunc(r.ties, func(a, b tie) int {
 		if order := cmp.Or(cmp.Compare(a.account, b.account), cmp.Compare(a.other, b.other)); order != 0 {
 			return order

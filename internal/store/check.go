@@ -42,6 +42,8 @@ var peopleInvariants = []invariant{
 }
 
 var factInvariants = []invariant{
+	{"erasure", "The files have been rewritten since the last erasure.", `
+		SELECT 'end all long transactions, and run any command as the owner of the tables' FROM heal_ledger WHERE step = '` + Compaction + `' AND completed_at = 0`},
 	{"once", "An activity is counted once: its newest copy, under the first source that has it.", `
 		SELECT f.ref || ' in ' || s.location FROM fact f JOIN source s ON s.id = f.source_id
 		WHERE f.counted <> ` + shouldCount + `

@@ -87,36 +87,56 @@ func (r Reader) decisions(ctx context.Context, where string, args ...param) ([]r
 // AddDecision appends a decision to the log and returns its number. If the log has it already,
 // because it was imported before or its target is undone already, added is false.
 func (tx *Tx) AddDecision(ctx context.Context, d record.Decision) (number int64, added bool, err error) {
-	bodies := make([]string, len(d.Steps))
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %d %q", d.By, d.At.UnixMicro(), d.Reason)
-	for i, step := range d.Steps {
-		body, err := json.Marshal(step)
-		if err != nil {
-			return 0, false, err
-		}
-		bodies[i] = string(body)
-		hash.Write(body)
-	}
-	fingerprint := hex.EncodeToString(hash.Sum(nil))
-	if d.Undoes != 0 {
-		fingerprint = fmt.Sprint("undo ", d.Undoes)
-	}
-	known, err := column[int64](ctx, tx.Reader, "SELECT number FROM decision WHERE fingerprint = $1", fingerprint)
-	if err != nil || len(known) > 0 {
-		return cmp.Or(known...), false, err
-	}
-	if err := tx.one(ctx, []param{&number}, "SELECT COALESCE(max(number), 0) + 1 FROM decision"); err != nil {
+	if d, err = tx.decisionWithoutErased(ctx, d); err != nil {
 		return 0, false, err
 	}
-	entry := new(row).int(number).text(fingerprint).text(d.By).int(d.At.UnixMicro()).text(d.Reason).text(actionOf(d)).text(d.Summary).id(d.Undoes)
-	err = tx.insert(ctx, "decision", "number, fingerprint, decided_by, decided_at, reason, action, summary, undoes", slices.Values([]*row{entry}))
+	entry, err := encodeDecision(d)
 	if err != nil {
 		return 0, false, err
 	}
-	return number, true, tx.insert(ctx, "step", "decision, position, action, body", func(yield func(*row) bool) {
+	known, err := column[int64](ctx, tx.Reader, "SELECT number FROM decision WHERE fingerprint = $1", entry.fingerprint)
+	if err != nil || len(known) > 0 {
+		return cmp.Or(known...), false, err
+	}
+	if err := tx.one(ctx, []param{&entry.Number}, "SELECT COALESCE(max(number), 0) + 1 FROM decision"); err != nil {
+		return 0, false, err
+	}
+	return entry.Number, true, tx.insertDecision(ctx, entry)
+}
+
+type encodedDecision struct {
+	record.Decision
+	bodies      []string
+	fingerprint string
+}
+
+func encodeDecision(d record.Decision) (encodedDecision, error) {
+	entry := encodedDecision{Decision: d}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %d %q", d.By, d.At.UnixMicro(), d.Reason)
+	for _, step := range d.Steps {
+		body, err := json.Marshal(step)
+		if err != nil {
+			return entry, err
+		}
+		entry.bodies = append(entry.bodies, string(body))
+		hash.Write(body)
+	}
+	if entry.fingerprint = hex.EncodeToString(hash.Sum(nil)); d.Undoes != 0 {
+		entry.fingerprint = fmt.Sprint("undo ", d.Undoes)
+	}
+	return entry, nil
+}
+
+func (tx *Tx) insertDecision(ctx context.Context, d encodedDecision) error {
+	entry := new(row).int(d.Number).text(d.fingerprint).text(d.By).int(d.At.UnixMicro()).text(d.Reason).text(actionOf(d.Decision)).text(d.Summary).id(d.Undoes)
+	err := tx.insert(ctx, "decision", "number, fingerprint, decided_by, decided_at, reason, action, summary, undoes", slices.Values([]*row{entry}))
+	if err != nil {
+		return err
+	}
+	return tx.insert(ctx, "step", "decision, position, action, body", func(yield func(*row) bool) {
 		for i, step := range d.Steps {
-			if !yield(new(row).int(number).int(int64(i)).text(string(step.Action)).text(bodies[i])) {
+			if !yield(new(row).int(d.Number).int(int64(i)).text(string(step.Action)).text(d.bodies[i])) {
 				return
 			}
 		}

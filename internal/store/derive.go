@@ -97,6 +97,9 @@ func (r Reader) UserRules(ctx context.Context) (rules string, err error) {
 
 // SetUserRules replaces the automation rules that the user has added.
 func (tx *Tx) SetUserRules(ctx context.Context, rules string) error {
+	if err := tx.withoutErased(ctx, &rules); err != nil {
+		return err
+	}
 	_, err := tx.exec(ctx, "UPDATE state SET user_rules = $1, changes = changes + 1", record.Text(rules))
 	return err
 }

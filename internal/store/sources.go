@@ -113,8 +113,12 @@ func (tx *Tx) enableSource(ctx context.Context, id int64, enabled bool) error {
 
 // FinishRun records how a source's last run ended. An empty failure means success.
 func (tx *Tx) FinishRun(ctx context.Context, id int64, at time.Time, failure string, notes []string) error {
+	lines := strings.Join(notes, "\n")
+	if err := tx.withoutErased(ctx, &failure, &lines); err != nil {
+		return err
+	}
 	_, err := tx.exec(ctx, "UPDATE source SET last_run_at = $2, last_error = $3, notes = $4 WHERE id = $1",
-		id, unix(at), record.Text(failure), record.Text(strings.Join(notes, "\n")))
+		id, unix(at), record.Text(failure), record.Text(lines))
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"time"
 )
 
 // Store is an open whodid database. Its reads see the latest committed state.
@@ -39,6 +40,8 @@ type engine interface {
 	setUp(ctx context.Context, db *sql.DB) error
 	// migrate brings a database that is empty or ours up to date.
 	migrate(ctx context.Context, db *sql.DB) error
+	// compact leaves nothing of deleted and changed rows in the files.
+	compact(ctx context.Context, s *Store, patience time.Duration) error
 	// readOnly runs one statement that a user wrote.
 	readOnly(ctx context.Context, conn *sql.Conn, query string, out ResultWriter) error
 }

@@ -79,16 +79,22 @@ func (ids accountIDs) insert(ctx context.Context, tx *Tx, accounts []newAccount,
 	return tx.insert(ctx, "account", "id, uuid, public_id, system, host, key, name, email, folded_name, address, noreply_id, kept",
 		rowsOf(accounts, func(r *row, a *newAccount) {
 			imported, kept := profiles[a.AccountKey]
-			key, name, email := escape(a.Key), imported.name, imported.email
-			if a.IsSignature() {
-				if name, email = a.NameAndEmail(); record.Text(name) == name && record.Text(email) == email {
-					key = ""
-				}
-			}
+			key, name, email := storedIdentity(a.AccountKey, imported)
 			r.int(ids[a.AccountKey]).text(a.uuid).text(a.PublicID(connections[hostOf(a)])).text(string(a.System)).text(a.Host).
 				text(key).text(name).text(email).text(record.FoldName(name)).text(escape(record.FoldAddress(email))).
 				id(ids[noreplyOwner(a.AccountKey)]).flag(kept)
 		}))
+}
+
+// storedIdentity gives the columns that storedKey reads.
+func storedIdentity(account record.AccountKey, imported profile) (key, name, email string) {
+	key, name, email = escape(account.Key), imported.name, imported.email
+	if account.IsSignature() {
+		if name, email = account.NameAndEmail(); record.Text(name) == name && record.Text(email) == email {
+			key = ""
+		}
+	}
+	return key, name, email
 }
 
 // noreplyOwner returns the forge account that a signature's address names by its id, or nobody.

@@ -38,7 +38,7 @@ type batchWrite struct {
 func (w *Writer) Write(ctx context.Context, tx *Tx, batch record.Batch) error {
 	b := batchWrite{Writer: w, tx: tx, tallies: newTallies()}
 	steps := []func(context.Context, *record.Batch) error{
-		b.moveCursor, b.addAccounts, b.putSightings, b.putActivities, b.withdraw, b.putEvidence, b.erase,
+		b.leaveOutErased, b.moveCursor, b.addAccounts, b.putSightings, b.putActivities, b.withdraw, b.putEvidence, b.erase,
 	}
 	for _, step := range steps {
 		if err := step(ctx, &batch); err != nil {

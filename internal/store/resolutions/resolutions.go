@@ -25,7 +25,7 @@ type Row struct {
 
 // Counts says what became of the rows.
 type Counts struct {
-	Added, Replaced, LostToManual, LostToNewer int64
+	Added, Replaced, LostToManual, LostToNewer, Erased int64
 }
 
 // apply is the conflict rule. It returns the row that stands.

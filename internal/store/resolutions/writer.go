@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/whodid/whodid/internal/erasure"
+	"github.com/whodid/whodid/internal/store/erased"
 )
 
 // pageRows is how many rows go into one look-up and one write.
@@ -48,6 +51,7 @@ type writer struct {
 	sparse   bool // the chunk's addresses lie far apart in the table
 	changed  bool
 	counts   Counts
+	erased   *erasure.List // nil if nobody was
 }
 
 func (w *writer) begin(ctx context.Context) (err error) {
@@ -86,7 +90,8 @@ func (w *writer) begin(ctx context.Context) (err error) {
 	if _, err := w.db.ExecContext(ctx, lock); err != nil {
 		return fmt.Errorf("lock the database, which must be one that whodid has set up: %w", err)
 	}
-	return nil
+	w.erased, err = erased.Load(ctx, w.db)
+	return err
 }
 
 func (w *writer) commit(ctx context.Context) (err error) {
@@ -127,6 +132,10 @@ func (w *writer) write(ctx context.Context, chunk []Row) error {
 		if err := w.begin(ctx); err != nil {
 			return err
 		}
+	}
+	if w.erased != nil {
+		order = slices.DeleteFunc(order, func(p place) bool { return w.erased.Resolution(chunk[p.index].Email, chunk[p.index].Login) })
+		w.counts.Erased += int64(len(chunk) - len(order))
 	}
 	dropped, err := w.dropLoginIndex(ctx, len(chunk))
 	if err != nil {

@@ -1,0 +1,29 @@
+package record
+
+import "strings"
+
+// Erase is the Action that records an erasure in the log. Its Value is the person's alias. It
+// has no effect of its own, and cannot be undone.
+const Erase Action = "erase"
+
+// An erased person's alias is AliasPrefix and AliasDigits random hex digits. The keys of their
+// accounts begin with it, and their addresses end in ErasedDomain.
+const (
+	AliasPrefix  = "erased-"
+	AliasDigits  = 10
+	ErasedDomain = "@erased.invalid"
+)
+
+// ErasedAlias returns the alias of the erased person whose account this is, or "".
+func (k AccountKey) ErasedAlias() string {
+	const length = len(AliasPrefix) + AliasDigits
+	key := strings.TrimPrefix(k.Key, "@")
+	if !strings.HasPrefix(key, AliasPrefix) || len(key) < length || strings.Trim(key[len(AliasPrefix):length], "0123456789abcdef") != "" {
+		return ""
+	}
+	// A relay that spoke for them has their alias in its name, and an address of its own.
+	if _, email := k.NameAndEmail(); email != "" && !strings.HasSuffix(email, ErasedDomain) {
+		return ""
+	}
+	return key[:length]
+}
