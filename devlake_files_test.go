@@ -142,6 +142,13 @@ func TestMappingLoop(t *testing.T) {
 	})
 }
 
+func TestAnUnchangedRowKeepsItsUserWhenItsOnlyLinkLeaves(t *testing.T) {
+	o := staffed(t, testenv.SQLite(t))
+	o.submit(o.export(), map[string]string{"omar": "U2"})
+	o.submit(o.export(), map[string]string{"omar": "U1"})
+	o.expect(map[string]string{"omar": "U1", "Omar Said": "U2"})
+}
+
 func TestMappingIsAllOrNothing(t *testing.T) {
 	o := staffed(t, testenv.SQLite(t))
 	_, err := o.db.Split(t.Context(), byOperator.By, "omar@fern.example", "roster:User:U3")
@@ -188,7 +195,7 @@ func TestEveryMappingEditHolds(t *testing.T) {
 				switch {
 				case isEdited && want != "" && user != want,
 					isEdited && want == "" && user == before[name] && strings.HasPrefix(user, "U"),
-					!isEdited && strings.HasPrefix(before[name], "U") && strings.HasPrefix(user, "U") && user != before[name]:
+					!isEdited && strings.HasPrefix(before[name], "U") && user != before[name]:
 					t.Fatalf("%s went from %s to %s", name, before[name], user)
 				}
 			}

@@ -18,7 +18,8 @@ type Account struct {
 	UUID                 uuid.UUID
 	System               record.System
 	Kind                 record.Kind
-	Person               *Person // nil if it has none
+	Person               *Person   // nil if it has none
+	Linked               uuid.UUID // the next account on the way to its person's anchor; zero for that
 }
 
 // Person is a person as resolved now.

@@ -48,6 +48,7 @@ func (d *Directory) PlanMapping(rows []exchange.MappingRow) (Plan, error) {
 	for _, id := range m.order {
 		m.assign(m.moves[id])
 	}
+	m.keepStayers()
 	slices.SortStableFunc(m.plan.Changes, func(a, b Change) int { return a.Line - b.Line })
 	m.plan.Changes = slices.CompactFunc(m.plan.Changes, func(a, b Change) bool { return a.Line == b.Line && a.Action == b.Action })
 	m.plan.Unchanged = len(rows) - len(slices.CompactFunc(slices.Clone(m.plan.Changes), func(a, b Change) bool { return a.Line == b.Line }))
@@ -183,6 +184,38 @@ func (m *mapping) assign(change *move) {
 		report.Detail += " from " + change.from.UserID
 	}
 	m.plan.add(step, report)
+}
+
+// keepStayers assigns to their user the accounts whose rows are unchanged, but whose only way to
+// that user leads through an account that leaves.
+func (m *mapping) keepStayers() {
+	if len(m.plan.Steps) == 0 {
+		return
+	}
+	leaves := func(a *Account) bool { return m.moves[a.UUID] != nil && m.moves[a.UUID].destination() != a.Person }
+	top := func(a *Account) *Account {
+		for next := m.byUUID[a.Linked]; next != nil && !leaves(next); next = m.byUUID[a.Linked] {
+			a = next
+		}
+		return a
+	}
+	done := map[*Person]bool{}
+	for _, id := range m.order {
+		person := m.moves[id].account.Person
+		if !m.listed(person) || done[person] || !leaves(m.moves[id].account) {
+			continue
+		}
+		done[person] = true
+		user := m.user(person.UserID)
+		for _, a := range slices.SortedFunc(slices.Values(person.Accounts), func(a, b *Account) int { return strings.Compare(a.ID, b.ID) }) {
+			if m.moves[a.UUID] == nil && a.System != record.Roster && top(a) != top(user) {
+				m.plan.Steps = append(m.plan.Steps, record.Step{
+					Action: record.Assign, Value: person.UserID, Left: []record.Target{a.target()}, Right: []record.Target{user.target()},
+					Apart: slices.DeleteFunc(m.apartBefore(a.UUID), func(t record.Target) bool { return m.endsUpWith(t.Account, person) }),
+				})
+			}
+		}
+	}
 }
 
 // clearedAlready reports whether the account has no user from a file, and has left this one or has

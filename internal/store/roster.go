@@ -62,17 +62,18 @@ func (r Reader) Directory(ctx context.Context) (*roster.Directory, error) {
 	}
 	var accounts []*roster.Account
 	var a roster.Account
-	var uuidText string
+	var uuidText, linked string
 	var created time.Time
-	fields := []param{&a.ID, &a.Email, &a.FullName, &a.UserName, &a.AvatarURL, &a.Organization, unixTime{&created}, &uuidText, &a.System, &a.Kind, &id}
+	fields := []param{&a.ID, &a.Email, &a.FullName, &a.UserName, &a.AvatarURL, &a.Organization, unixTime{&created}, &uuidText, &a.System, &a.Kind, &id, &linked}
 	err = r.each(ctx, fields, func() {
 		if a.UUID, a.Person, a.CreatedDate = uuid.MustParse(uuidText), people[id], ""; !created.IsZero() {
 			a.CreatedDate = created.Format(time.DateOnly)
 		}
+		a.Linked, _ = uuid.Parse(linked) // zero if it has no link
 		accounts = append(accounts, new(a))
 	}, `SELECT a.public_id, a.email, a.name, CASE WHEN a.system IN ('git', 'mail', 'jira') OR s.login = '' THEN a.name ELSE s.login END,
-			a.avatar_url, a.organization, a.created_at, a.uuid, a.system, s.kind, COALESCE(s.person_id, 0)
-		FROM standing s JOIN account a ON a.id = s.id`)
+			a.avatar_url, a.organization, a.created_at, a.uuid, a.system, s.kind, COALESCE(s.person_id, 0), COALESCE(b.uuid, '')
+		FROM standing s JOIN account a ON a.id = s.id LEFT JOIN account b ON b.id = s.linked_id`)
 	return roster.NewDirectory(replayed, accounts), err
 }
 
