@@ -31,6 +31,7 @@ var measurements = []measurement{
 	{"github", "count the requests for a large repository on a fake GitHub", measureGitHub},
 	{"ingest", "email resolutions against commitgraph's statement, and a tenfold stream", measureIngest},
 	{"roster", "import 100,000 users, then one more, then their mapping", measureRoster},
+	{"sortinghat", "import and export 100,000 individuals, and import their gitdm file", measureSortingHat},
 	{"generate", "only generate a community for serve or features: --dir DIR [--accounts N] [--activities N]", generate},
 }
 
