@@ -57,6 +57,7 @@ var (
 	developerLine = regexp.MustCompile(`^([^\s:#][^:#]*?)\*?:(?:\s+(.*))?$`)
 	domainName    = regexp.MustCompile(`^[\pL\pN_-]+(\.[\pL\pN_-]+)+$`)
 	datedPart     = regexp.MustCompile(`(?i)\s+(from|until)\s+(\d[\d./-]{5,}\S*)$`)
+	strayDate     = regexp.MustCompile(`(?i)(\b(from|until|since|till) |<).*\b(19|20)\d\d\b`)
 	noEmployer    = []string{"notfound", "(unknown)", "unknown", "?", "-", "(robots)", ""}
 )
 
@@ -200,7 +201,7 @@ func (g *gitdmReader) readDevelopers(text string) (err error) {
 		case h == nil:
 			err = Errorf(number, "", "this employer follows no line of \"login: addresses\"")
 		default:
-			err = h.readEmployer(number, trimmed)
+			err = h.readEmployer(number, strings.Join(strings.Fields(line), " "))
 		}
 		if err != nil {
 			return err
@@ -243,6 +244,9 @@ func (h *history) readEmployer(number int, line string) error {
 			return err
 		}
 		days[strings.ToLower(m[1])], line = day, strings.TrimSuffix(line, m[0])
+	}
+	if strayDate.MatchString(line) {
+		return Errorf(number, "", "cannot read the dates in %q: write them as \"Company from YYYY-MM-DD until YYYY-MM-DD\"", line)
 	}
 	h.stints = append(h.stints, stint{record.Between(line, days["from"], days["until"]), number})
 	return nil

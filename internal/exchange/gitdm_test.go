@@ -35,7 +35,7 @@ var gitdmFiles = []struct {
 		"\tKiln from 2020-01-01\n\nghost:\n\tNotFound\n", []string{
 		"bo@fern.example bo@kiln.example bhale [Kiln||2017-01-01|f:3][C# from Afar|2017-01-01|2020-01-01|f:4][Kiln|2020-01-01||f:5]", "ghost",
 	}},
-	{"older developers, with a name and only ends", "Bo Hale: bo!kiln.example\r\n  Fern\r\n  Kiln until 2017-01-01\r\n", []string{
+	{"older developers, with a name and only ends", "Bo Hale: bo!kiln.example\r\n  Fern\r\n  Kiln\u00a0until 2017-01-01\r\n", []string{
 		"bo@kiln.example [Kiln||2017-01-01|f:3][Fern|2017-01-01||f:2]",
 	}},
 	{"email map", "\uFEFFida!kiln.example Fern  Works # now\nIda@kiln.example\tKiln < 2020-01-01\nida!kiln.example (Unknown) <2021-01-01\n" +
@@ -62,16 +62,17 @@ func TestGitdmFiles(t *testing.T) {
 }
 
 var brokenGitdmFiles = map[string]string{
-	"":                                        "not one of gitdm's files",
-	"kiln.example Kiln\nfern.example\n":       `line 2: "fern.example" has no employer`,
-	"bo$kiln.example Kiln\n":                  "line 1: \"bo$kiln.example\" is neither",
-	"bo!kiln.example Kiln < 2020-13-45\n":     "line 1: cannot read",
-	"bo!kiln.example Kiln < 01/02/2020\n":     "day first or month first",
-	"bo@kiln.example bo@fern.example\n":       "aliases belong in a mailmap",
-	"bo: bo!kiln.example\nKiln\n":             "line 2: expected",
-	"Kiln:\n\tbo: bo!kiln.example\n":          "import developers_affiliations.txt",
-	"bo!kiln.example F\xe9rn\n":               "line 1: this is not UTF-8",
-	`[{"login": "bo", "affiliation": "Kiln"}`: "stops short",
+	"":                                               "not one of gitdm's files",
+	"kiln.example Kiln\nfern.example\n":              `line 2: "fern.example" has no employer`,
+	"bo$kiln.example Kiln\n":                         "line 1: \"bo$kiln.example\" is neither",
+	"bo!kiln.example Kiln < 2020-13-45\n":            "line 1: cannot read",
+	"bo!kiln.example Kiln < 01/02/2020\n":            "day first or month first",
+	"bo@kiln.example bo@fern.example\n":              "aliases belong in a mailmap",
+	"bo: bo!kiln.example\n\tKiln until March 2020\n": "line 2: cannot read the dates",
+	"bo: bo!kiln.example\nKiln\n":                    "line 2: expected",
+	"Kiln:\n\tbo: bo!kiln.example\n":                 "import developers_affiliations.txt",
+	"bo!kiln.example F\xe9rn\n":                      "line 1: this is not UTF-8",
+	`[{"login": "bo", "affiliation": "Kiln"}`:        "stops short",
 }
 
 func TestBrokenGitdmFilesNameTheCause(t *testing.T) {

@@ -24,7 +24,7 @@ func (ids accountIDs) ensure(ctx context.Context, tx *Tx, keys []record.AccountK
 	return ids.ensureKept(ctx, tx, keys, nil)
 }
 
-// ensureKept is ensure, and creates those that have a profile as kept, with its name and address.
+// ensureKept is ensure, and creates those that have a profile as kept, with its name, address and login.
 func (ids accountIDs) ensureKept(ctx context.Context, tx *Tx, keys []record.AccountKey, profiles map[record.AccountKey]profile) error {
 	if len(keys) == 0 {
 		return nil
@@ -76,13 +76,17 @@ func (ids accountIDs) insert(ctx context.Context, tx *Tx, accounts []newAccount,
 			}
 		}
 	}
-	return tx.insert(ctx, "account", "id, uuid, public_id, system, host, key, name, email, folded_name, address, noreply_id, kept",
+	return tx.insert(ctx, "account", "id, uuid, public_id, system, host, key, name, email, folded_name, address, noreply_id, kept, login",
 		rowsOf(accounts, func(r *row, a *newAccount) {
 			imported, kept := profiles[a.AccountKey]
 			key, name, email := storedIdentity(a.AccountKey, imported)
+			login := imported.login
+			if a.IsSignature() {
+				login = ""
+			}
 			r.int(ids[a.AccountKey]).text(a.uuid).text(a.PublicID(connections[hostOf(a)])).text(string(a.System)).text(a.Host).
 				text(key).text(name).text(email).text(record.FoldName(name)).text(escape(record.FoldAddress(email))).
-				id(ids[noreplyOwner(a.AccountKey)]).flag(kept)
+				id(ids[noreplyOwner(a.AccountKey)]).flag(kept).text(login)
 		}))
 }
 

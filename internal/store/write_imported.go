@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -104,6 +106,8 @@ func (tx *Tx) keepMissing(ctx context.Context, wanted map[record.AccountKey]prof
 	if err != nil || len(missing) == 0 {
 		return kept, err
 	}
+	// In order, the rows fill the index of public ids from one end.
+	slices.SortFunc(missing, func(a, b record.AccountKey) int { return strings.Compare(a.Key, b.Key) })
 	if err := ids.ensureKept(ctx, tx, missing, wanted); err != nil {
 		return nil, err
 	}

@@ -100,6 +100,15 @@ func TestAnUploadChangesNothingUntilItsOwnerConfirmsIt(t *testing.T) {
 			ann.submit("/import/confirm", confirmation).is(410, "upload the file again")
 			ann.upload(http.MethodPost, "/import", file.content, "format", format).is(200, "Nothing to import")
 		}
+		for format, content := range map[string]string{
+			"gitdm": "b!kiln.example Moss < 2100-01-01\n",
+			"sortinghat": `{"uidentities": {"c1": {"uuid": "c1", "enrollments": [{"organization": "Fern", "start": "1990-01-01"}],
+				"identities": [{"id": "c1", "source": "git", "email": "c@kiln.example"}]}}}`,
+		} {
+			ann.submit("/import/confirm", ann.preview(format, content)).is(200, "Imported", "Undo")
+			ann.upload(http.MethodPost, "/import", content, "format", format).is(200, "Nothing to import")
+		}
+		equal(t, "an individual's uuid", s.same("c1", "c@wheel.example"), true)
 		ann.upload(http.MethodPost, "/import", "Name\nAda\n", "format", "users").is(400, "Nothing was imported from upload.csv", "Id")
 
 		// A refresh would fail if it took the uploaded mailmap's name for a path.
