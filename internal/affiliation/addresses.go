@@ -2,6 +2,7 @@ package affiliation
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -99,46 +100,51 @@ func (d *undeclared) addUser(account *record.Summary, person record.Index) {
 
 func lastWord(name string) string { return name[strings.LastIndexByte(name, ' ')+1:] }
 
-// workAddresses returns the claims that a person's work addresses make on their other activity, the
-// strongest first: the spans in which each was in use, then the time after these, then the time before.
-func workAddresses(accounts []record.Summary, members []record.Index, told [][]Claim) []Claim {
-	var used, after, before []Claim
+// workAddresses fills an empty slice with the claims that a person's work addresses make on their other
+// activity, the strongest first: the spans in which each was in use, then the time after these, then the time before.
+func workAddresses(claims []Claim, accounts []record.Summary, members []record.Index, told [][]Claim) []Claim {
 	for _, a := range members {
 		for _, held := range told[a] {
-			for _, span := range spansOfUse(&accounts[a].Tally) {
+			for span := range spansOfUse(&accounts[a].Tally) {
 				if span = span.within(held.Span); !span.isEmpty() {
-					used = append(used, Claim{Span: span, Organization: held.Organization, Rule: WorkAddress, Via: a})
+					claims = append(claims, Claim{Span: span, Organization: held.Organization, Rule: WorkAddress, Via: a})
 				}
 			}
 		}
 	}
-	inOrder := func(claims []Claim, order func(a, b Span) int) []Claim {
-		slices.SortFunc(claims, func(a, b Claim) int {
+	used := len(claims)
+	claims = append(append(claims, claims...), claims...)
+	after, before := claims[used:2*used], claims[2*used:]
+	for i, claim := range claims[:used] {
+		after[i].Span, before[i].Span = Span{claim.Until, claim.Until + reach}, Span{claim.From - reach, claim.From}
+	}
+	byStart := func(part []Claim, direction int) {
+		slices.SortFunc(part, func(a, b Claim) int {
+			if a.From != b.From {
+				return direction * cmp.Compare(a.From, b.From)
+			}
 			x, y := &accounts[a.Via], &accounts[b.Via]
-			return cmp.Or(order(a.Span, b.Span), cmp.Compare(y.Activities, x.Activities), slices.Compare(x.ID[:], y.ID[:]))
+			return cmp.Or(cmp.Compare(y.Activities, x.Activities), slices.Compare(x.ID[:], y.ID[:]))
 		})
-		return claims
 	}
-	for _, claim := range used {
-		span := claim.Span
-		claim.Span = Span{span.Until, span.Until + reach}
-		after = append(after, claim)
-		claim.Span = Span{span.From - reach, span.From}
-		before = append(before, claim)
-	}
-	laterStart := func(a, b Span) int { return cmp.Compare(b.From, a.From) }
-	earlierStart := func(a, b Span) int { return cmp.Compare(a.From, b.From) }
-	return slices.Concat(inOrder(used, laterStart), inOrder(after, laterStart), inOrder(before, earlierStart))
+	const latestFirst, earliestFirst = -1, 1
+	byStart(claims[:used], latestFirst)
+	byStart(after, latestFirst)
+	byStart(before, earliestFirst)
+	return claims
 }
 
-// spansOfUse returns the whole days from an account's first activity to its last, without long pauses.
-func spansOfUse(t *record.Tally) (spans []Span) {
-	active := Span{t.First - t.First%day, t.Last - t.Last%day + day}
-	for start, i := 0, 1; i <= len(t.Months); i++ {
-		if i == len(t.Months) || t.Months[i]-t.Months[i-1] > longestPause+1 {
-			spans = append(spans, Span{t.Months[start].Start().Unix(), (t.Months[i-1] + 1).Start().Unix()}.within(active))
-			start = i
+// spansOfUse yields the whole days from an account's first activity to its last, without long pauses.
+func spansOfUse(t *record.Tally) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		active := Span{t.First - t.First%day, t.Last - t.Last%day + day}
+		for start, i := 0, 1; i <= len(t.Months); i++ {
+			if i == len(t.Months) || t.Months[i]-t.Months[i-1] > longestPause+1 {
+				if !yield(Span{t.Months[start].Start().Unix(), (t.Months[i-1] + 1).Start().Unix()}.within(active)) {
+					return
+				}
+				start = i
+			}
 		}
 	}
-	return spans
 }

@@ -95,13 +95,13 @@ func Derive(accounts []record.Summary, standings []record.Standing, decisions []
 	stated := statements(finder, register, decisions)
 	told := readAddresses(accounts, standings, register)
 
-	var claims []Claim
+	out.Periods = make([]Period, 0, len(accounts)*3/2)
+	var claims, nearby []Claim
 	var scratch []Period
 	for person, members := range people(standings) {
 		out.Statements = append(out.Statements, stated[person]...)
-		var nearby []Claim
-		if len(members) > 1 {
-			nearby = workAddresses(accounts, members, told)
+		if nearby = nearby[:0]; len(members) > 1 {
+			nearby = workAddresses(nearby, accounts, members, told)
 		}
 		for _, a := range members {
 			if accounts[a].Activities == 0 {
@@ -166,11 +166,23 @@ func (t *timeline) settle(claims []Claim) {
 				}
 			}
 			if claim.Span = (Span{rest.From, taken.From}); !claim.within(t.active).isEmpty() {
-				t.periods = append(t.periods, Period{t.account, claim})
+				t.add(claim)
 			}
 			rest.From = taken.Until
 		}
 	}
+}
+
+// add lengthens a period that the claim only continues, or else starts one.
+func (t *timeline) add(claim Claim) {
+	for i := range t.periods {
+		p, same := &t.periods[i], claim
+		if same.Span = p.Span; (p.Until == claim.From || p.From == claim.Until) && same == p.Claim {
+			p.Span = Span{min(p.From, claim.From), max(p.Until, claim.Until)}
+			return
+		}
+	}
+	t.periods = append(t.periods, Period{t.account, claim})
 }
 
 // At returns the organization that an account's periods give to its work in a project at a time, if any.
