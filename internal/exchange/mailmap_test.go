@@ -23,7 +23,7 @@ func drawRewrites(t *rapid.T) []Rewrite {
 			rapid.SampledFrom([]string{"Ana Ruiz", "ana ruiz", "#1 Bo", "Éva", ""}).Draw(t, "name"),
 			rapid.SampledFrom([]string{"ana@kiln.example", "ANA@kiln.example", "Bo@kiln.example", "root@localhost", ""}).Draw(t, "email"),
 		}
-		return Rewrite{seen, rapid.SampledFrom(append(people, seen)).Draw(t, "shown"), rapid.Bool().Draw(t, "personal")}
+		return Rewrite{Seen: seen, Shown: rapid.SampledFrom(append(people, seen)).Draw(t, "shown"), Personal: rapid.Bool().Draw(t, "personal")}
 	}), 1, 8, func(r Rewrite) Ident { return r.Seen }).Draw(t, "rewrites")
 }
 
