@@ -2,6 +2,7 @@ package whodid
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/whodid/whodid/internal/automation"
@@ -21,7 +22,16 @@ func (db *DB) ImportRules(ctx context.Context, r io.Reader) error {
 	if _, err := automation.Load(string(text)); err != nil {
 		return invalid(err)
 	}
-	return db.update(ctx, func(tx *store.Tx) error { return tx.SetUserRules(ctx, string(text)) })
+	return db.update(ctx, func(tx *store.Tx) error {
+		before, err := tx.UserRules(ctx)
+		if err != nil {
+			return err
+		}
+		if len(text) == 0 && before != "" { // as a failed export leaves it, and rules have no undo
+			return invalid(errors.New("the file is empty; to remove all your rules, import one that has only a comment"))
+		}
+		return tx.SetUserRules(ctx, string(text))
+	})
 }
 
 // ExportRules writes the automation rules that were imported.

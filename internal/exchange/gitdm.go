@@ -64,13 +64,11 @@ var (
 // ReadGitdm reads a list of developers' affiliations, github_users.json, an email map or a domain
 // map, whichever it is. Periods cite the name.
 func ReadGitdm(r io.Reader, name string) (Gitdm, error) {
-	text, err := ReadText(r)
+	raw, err := readUTF8(r, maxTextMiB)
 	if err != nil {
 		return Gitdm{}, err
 	}
-	if err := requireUTF8(text); err != nil {
-		return Gitdm{}, err
-	}
+	text := string(raw)
 	g, file := &gitdmReader{name: name, byKey: map[string]*history{}}, Gitdm{Tool: "gitdm-developers"}
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(text), "["):

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -83,15 +84,13 @@ func (n nullable) text() string { return record.Text(strings.TrimSpace(string(n)
 
 // ReadSortingHat reads an export of identities, of organizations or of both.
 func ReadSortingHat(r io.Reader) (record.Registry, error) {
-	text, err := ReadText(r)
+	const mostMiB = 1024 // an individual takes about 1.5 KB
+	text, err := readUTF8(r, mostMiB)
 	if err != nil {
 		return record.Registry{}, err
 	}
-	if err := requireUTF8(text); err != nil {
-		return record.Registry{}, err
-	}
 	var file SortingHatFile
-	if err := json.Unmarshal([]byte(text), &file); err != nil {
+	if err := json.Unmarshal(text, &file); err != nil {
 		return record.Registry{}, placeJSONError(text, err)
 	}
 	if file.Individuals == nil && file.Organizations == nil {
@@ -100,8 +99,8 @@ func ReadSortingHat(r io.Reader) (record.Registry, error) {
 	return file.Registry()
 }
 
-func placeJSONError(text string, err error) error {
-	lineAt := func(offset int64) int { return 1 + strings.Count(text[:min(int(offset), len(text))], "\n") }
+func placeJSONError(text []byte, err error) error {
+	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return Errorf(lineAt(syntax.Offset), "", "this is not valid JSON: %w", err)
 	}
@@ -201,7 +200,7 @@ func (i SortingHatIndividual) enrolled(remarks *notes) (record.Enrolled, error) 
 			remarks.add("individual %s: the enrollment in %s on %s is left out, since it lasts less than a day", person.ID, period.Organization, dayOf(start))
 		} else if err := period.Check(); err != nil {
 			return person, fmt.Errorf("an enrollment in %q: %w", e.Organization, err)
-		} else {
+		} else if !strings.EqualFold(period.Organization, "Unknown") { // GrimoireLab's word for none
 			person.Employments = append(person.Employments, period)
 		}
 	}

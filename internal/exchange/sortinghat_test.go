@@ -53,7 +53,7 @@ func TestEnrollmentDays(t *testing.T) {
 		{"2015-01-01T00:00:00", "2015-01-01T00:00:00"}:       nil,
 	} {
 		got, err := ReadSortingHat(strings.NewReader(`{"uidentities": {"a": {"uuid": "a", "identities": [],
-			"enrollments": [{"organization": "Kiln", "start": "` + times[0] + `", "end": "` + times[1] + `"}]}}}`))
+			"enrollments": [{"organization": "Unknown"}, {"organization": "Kiln", "start": "` + times[0] + `", "end": "` + times[1] + `"}]}}}`))
 		if err != nil {
 			t.Fatal(err)
 		}

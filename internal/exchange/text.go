@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -42,14 +41,19 @@ func ReadText(r io.Reader) (string, error) {
 	return string(text), err
 }
 
-func requireUTF8(text string) error {
+// readUTF8 reads a whole file of another tool's, which must be UTF-8 text.
+func readUTF8(r io.Reader, mostMiB int64) ([]byte, error) {
+	text, err := io.ReadAll(limit.NewReader(decoded(r), "the file", mostMiB))
+	if err != nil {
+		return nil, err
+	}
 	number := 0
-	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
-			return Errorf(number, "", "this is not UTF-8 text: save the file as UTF-8")
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, Errorf(number, "", "this is not UTF-8 text: save the file as UTF-8")
 		}
 	}
-	return nil
+	return text, nil
 }
 
 // notes gathers the first few remarks on a file, and counts the rest.

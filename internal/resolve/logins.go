@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -210,13 +211,25 @@ func (r *resolver) loginFits(login string, name int32) bool {
 	return r.names.spell(string(appendRunTogether(nil, login)), name).complete()
 }
 
+// isNoLogin reports whether a value is what dumps and spreadsheets write for a missing one, or can be
+// no login at all. Addresses that share it would be strangers.
+func isNoLogin(value string) bool {
+	return strings.ContainsAny(value, " \t\n/\\#?()<>") || !hasLetterOrDigit(value) ||
+		slices.Contains([]string{"null", "none", "nil", "nan", "na", "unknown", "undefined", "notfound"}, record.LowerASCII(value))
+}
+
 // eachResolution yields every resolution with each owner of its address.
 func (r *resolver) eachResolution(yield func(id, record.Resolution)) {
 	resolutions := r.facts.Resolutions
 	if len(resolutions) == 0 {
 		return
 	}
-	byAddress := groupBy(len(r.addresses.all), len(resolutions), func(i int32) int32 { return r.addresses.texts.find(resolutions[i].Email) })
+	byAddress := groupBy(len(r.addresses.all), len(resolutions), func(i int32) int32 {
+		if isNoLogin(resolutions[i].Login) {
+			return none
+		}
+		return r.addresses.texts.find(resolutions[i].Email)
+	})
 	for _, i := range byAddress.items {
 		for _, u := range r.addresses.usesOf(r.addresses.texts.find(resolutions[i].Email)) {
 			if u.owner && u.tie == none {
