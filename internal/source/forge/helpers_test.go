@@ -16,6 +16,7 @@ import (
 	"github.com/whodid/whodid"
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
 	"github.com/whodid/whodid/internal/testenv"
+	"github.com/whodid/whodid/internal/source/remote/remotetest"
 	"github.com/whodid/whodid/internal/testenv/script"
 )
 
@@ -47,6 +48,7 @@ func onEnterprise(t *testing.T, db string, server *fake.Server) user {
 }
 
 func (u user) command(ctx context.Context, args ...string) *exec.Cmd {
+	remotetest.HandOver()
 	cmd := exec.CommandContext(ctx, "whodid", args...)
 	cmd.Dir = u.home
 	for name, value := range u.env {

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"sync"
+	"sync/atomic"
 )
 
 // Fault answers a request in the place of the healthy handler.
@@ -82,7 +83,14 @@ func (f *Faults) plan(first, last int, fault Fault) {
 	f.requests, f.first, f.last, f.fault = 0, first, last, fault
 }
 
+var handovers atomic.Int64
+
+// HandOver orders a test's edits of a fake server before the requests of a process that it starts
+// next. The race detector cannot see that order by itself.
+func HandOver() { handovers.Add(1) }
+
 func (f *Faults) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	handovers.Load()
 	f.mutex.Lock()
 	f.requests++
 	fault, due := f.fault, f.first <= f.requests && f.requests <= f.last
