@@ -171,7 +171,7 @@ func (m *mapping) assign(change *move) {
 			return
 		}
 		step.Right = []record.Target{change.to.target()}
-		report.Action, report.Detail = "link", fmt.Sprintf("%s to %s", report.Detail, step.Value)
+		report.Action, report.Detail = "link", fmt.Sprintf("%s to %s", report.Detail, m.userLabel(step.Value, change.to.Person))
 		m.readmit(change)
 		if account.Kind != record.Human {
 			m.plan.Notes = append(m.plan.Notes, fmt.Sprintf("line %d: this %s account keeps its UserId in exports, but has no person until it is marked human",
@@ -181,7 +181,7 @@ func (m *mapping) assign(change *move) {
 		return
 	}
 	if change.from != nil && change.from != change.destination() && (change.to == nil || m.listed(change.from)) {
-		report.Detail += " from " + change.from.UserID
+		report.Detail += " from " + m.userLabel(change.from.UserID, change.from)
 	}
 	m.plan.add(step, report)
 }
@@ -216,6 +216,14 @@ func (m *mapping) keepStayers() {
 			}
 		}
 	}
+}
+
+// userLabel is a user's id if the roster chose it, and otherwise their name, since nobody can check a UUID.
+func (m *mapping) userLabel(id string, person *Person) string {
+	if m.Users[id] != nil || person == nil {
+		return id
+	}
+	return cmp.Or(describe(person.Name, person.Email), id)
 }
 
 // clearedAlready reports whether the account has no user from a file, and has left this one or has

@@ -49,6 +49,11 @@ func TestDevLakeMappingRoundTrip(t *testing.T) {
 		edited := regexp.MustCompile(`(?m)^([^,]*,z@glaze\.example,(?:[^,]*,){6})[^,]*`).ReplaceAllString(mapping, "${1}U1")
 		equal(t, "changes", len(decode[whodid.Imported](s.putFile("user_account_mapping.csv", edited)).Changes), 1)
 		equal(t, "one person", s.same("z@glaze.example", "b@kiln.example"), true)
+
+		ada, err := s.db.Why(t.Context(), "ada@kiln.example")
+		must(t, err)
+		moved := regexp.MustCompile(`(?m)^([^,]*,c@kiln\.example,(?:[^,]*,){6})[^,]*`).ReplaceAllString(edited, "${1}"+ada.Person.ID)
+		s.putFile("user_account_mapping.csv", moved).is(200, " to Ada Quill")
 	})
 }
 
