@@ -218,6 +218,9 @@ func TestSigningInAndOut(t *testing.T) {
 	equal(t, "a reader's buttons", b.texts("button"), []string{"Sign out"})
 	equal(t, "cookies that script sees", evaluate[string](b, "document.cookie"), "")
 
+	b.open("/review")
+	b.says("Your token is read-only")
+
 	b.click(".visitor button")
 	signIn(curator)
 	b.open("/review")
