@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/jobs"
 	"github.com/whodid/whodid/internal/web"
 )
 
@@ -35,12 +36,10 @@ Until a token is made, anybody on this machine may use them, and no other machin
 		if err := db.SetInterval(ctx, *every); err != nil {
 			return asUsage(err)
 		}
-		if err := a.announce(server); err != nil {
-			return err
-		}
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return server.Serve(ctx) })
-		group.Go(func() error { return a.keepSchedule(ctx, db, true) })
+		announce := func() { group.Go(func() error { return a.announce(server) }) }
+		group.Go(func() error { return a.keepSchedule(ctx, db, jobs.Options{Home: true, Started: announce}) })
 		return group.Wait()
 	})
 	return cmd

@@ -28,12 +28,13 @@ func (a *app) workerCommand() *cobra.Command {
 				return asUsage(err)
 			}
 		}
-		return a.keepSchedule(ctx, db, false)
+		return a.keepSchedule(ctx, db, jobs.Options{})
 	})
 	return cmd
 }
 
 // keepSchedule works until ctx ends. The text handler quotes whatever is unfit for a terminal.
-func (a *app) keepSchedule(ctx context.Context, db *whodid.DB, home bool) error {
-	return jobs.Run(ctx, db, a.database(), jobs.Options{Home: home, Log: slog.New(slog.NewTextHandler(a.messages, nil))})
+func (a *app) keepSchedule(ctx context.Context, db *whodid.DB, options jobs.Options) error {
+	options.Log = slog.New(slog.NewTextHandler(a.messages, nil))
+	return jobs.Run(ctx, db, a.database(), options)
 }

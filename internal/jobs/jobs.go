@@ -34,6 +34,8 @@ type Options struct {
 	// Home says that local sources are meant to be on this machine, so that a missing one has failed.
 	Home bool
 	Log  *slog.Logger
+	// Started, if set, is called once Run can no longer fail, and will outlast a database that is down.
+	Started func()
 }
 
 type runner struct {
@@ -69,6 +71,9 @@ func (r *runner) run(ctx context.Context, location string) (err error) {
 	}
 	if err := r.client.Start(ctx); err != nil {
 		return err
+	}
+	if r.Started != nil {
+		r.Started()
 	}
 	r.keepPlanning(ctx)
 	select {
