@@ -176,10 +176,7 @@ func (c *collection) recognizeForge(ctx context.Context, target string) ([]Sourc
 func (c *collection) historyAlone(ctx context.Context, at place) []Source {
 	history := at.members(forge.Listed{Path: strings.ToLower(at.path)}, sourceOptions{NoMailmap: c.NoMailmap})[0]
 	env, err := c.gitCredential(history)
-	if err == nil {
-		_, err = git.Repository{Env: env}.Output(ctx, nil, "ls-remote", "--", history.Location, "HEAD")
-	}
-	if err != nil {
+	if err != nil || (git.Cache{Env: env}).Reach(ctx, history.Location) != nil {
 		return nil
 	}
 	return []Source{history}

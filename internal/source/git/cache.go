@@ -24,6 +24,13 @@ type Cache struct {
 	WithFiles bool
 }
 
+// Reach fails unless there is a repository at a URL that git may read.
+func (c Cache) Reach(ctx context.Context, location string) error {
+	// Otherwise git would read the configuration of whatever repository is around the working directory.
+	_, err := Repository{Env: append(slices.Clone(c.Env), "GIT_DIR="+os.DevNull), ours: true}.Output(ctx, nil, "ls-remote", "--", location, "HEAD")
+	return err
+}
+
 // Fetch brings the clone of a URL up to date. It is the caller's alone until it calls release.
 func (c Cache) Fetch(ctx context.Context, location string) (repo Repository, release func(), err error) {
 	dir, err := filepath.Abs(filepath.Join(c.Dir, fmt.Sprintf("%.16x.git", sha256.Sum256([]byte(location)))))
