@@ -148,7 +148,7 @@ func describeCensus(census whodid.Census) string {
 	}
 	became := []string{count(census.People, "person", "people")}
 	for _, noun := range kindNouns {
-		if accounts := census.Accounts[noun.kind]; accounts > 0 || noun.kind == whodid.Bot {
+		if accounts := census.Accounts[noun.kind] - census.Repeats[noun.kind]; accounts > 0 || noun.kind == whodid.Bot {
 			became = append(became, count(accounts, noun.one, noun.many))
 		}
 	}

@@ -18,6 +18,8 @@ type Census struct {
 	Unlinked    int64                 `json:"unlinked"`   // human accounts without a person
 	People      int64                 `json:"people"`
 	Suggestions int64                 `json:"suggestions"`
+	// Repeats counts, of the accounts that are not human, those that are another's noreply address.
+	Repeats map[record.Kind]int64 `json:"repeats,omitempty"`
 }
 
 // Attribution divides what was written in a source by who wrote it.
@@ -74,8 +76,23 @@ func figuresOf(l *loadedFacts, outcome *record.Outcome) Figures {
 			c.Unlinked++
 		}
 	}
-	c.Signatures = systems[record.Git]
+	c.Signatures, c.Repeats = systems[record.Git], repeats(l, outcome)
 	return Figures{c, attributions(l, outcome), activePeople(l, outcome), slices.Sorted(maps.Keys(systems))}
+}
+
+func repeats(l *loadedFacts, outcome *record.Outcome) map[record.Kind]int64 {
+	kinds, counts := map[record.AccountKey]record.Kind{}, map[record.Kind]int64{}
+	for i := range outcome.Standings {
+		if kind := outcome.Standings[i].Kind; kind != record.Human {
+			kinds[l.Accounts[i].Key] = kind
+		}
+	}
+	for key, kind := range kinds {
+		if kinds[noreplyOwner(key)] == kind {
+			counts[kind]++
+		}
+	}
+	return counts
 }
 
 func attributions(l *loadedFacts, outcome *record.Outcome) map[int64]Attribution {
