@@ -32,6 +32,9 @@ var measurements = []measurement{
 	{"ingest", "email resolutions against commitgraph's statement, and a tenfold stream", measureIngest},
 	{"roster", "import 100,000 users, then one more, then their mapping", measureRoster},
 	{"sortinghat", "import and export 100,000 individuals, and import their gitdm file", measureSortingHat},
+	{"serve", "pages, decisions and reads during a collection, on 3 million activities: [--help]", measureServe},
+	{"features", "every feature in every interface, on a community and ten times it: [--help]", measureFeatures},
+	{"time", "print the time and peak memory of a command: COMMAND [ARG...]", timeCommand},
 	{"generate", "only generate a community for serve or features: --dir DIR [--accounts N] [--activities N]", generate},
 }
 

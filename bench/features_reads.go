@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/record"
+)
+
+// catalog lists every feature, to be used on one site.
+func (r featureRun) catalog(ctx context.Context, at *site) ([]feature, error) {
+	questions, questionsErr := at.questions(ctx)
+	views, viewsErr := at.views(ctx)
+	all := slices.Concat(questions, views, at.listings(ctx), at.exports(ctx), at.decisions(ctx), at.imports(ctx), r.collections(ctx, at), r.upkeep(ctx, at))
+	return all, errors.Join(questionsErr, viewsErr)
+}
+
+func drain[T any](rows iter.Seq2[T, error]) error {
+	for _, err := range rows {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// questions are about the busiest people.
+func (s *site) questions(ctx context.Context) ([]feature, error) {
+	db, who, other := s.db, s.human(0).address, s.human(1).address
+	ref, err := s.latestRef(ctx, who)
+	addresses, lookUp := s.lookUp(0, whodid.MaxLookUp)
+	return []feature{
+		{name: "why", aboutOne: true, library: func() error { return only(db.Why(ctx, who)) },
+			cli: []string{"why", who}, http: get("/api/v1/why?who={}", who)},
+		{name: "why two", aboutOne: true, library: func() error { return only(db.Compare(ctx, who, other)) },
+			cli: []string{"why", who, other}, http: get("/api/v1/compare?who={}&other={}", who, other)},
+		{name: "profile", aboutOne: true, library: func() error { return only(db.Profile(ctx, who)) }, http: get("/people/{}", who)},
+		{name: "record", aboutOne: true, library: func() error { return only(db.Record(ctx, ref)) }, http: get("/api/v1/records?ref={}", ref)},
+		{name: "accounts of one", aboutOne: true, library: func() error { return drain(db.Accounts(ctx, who, whodid.AccountQuery{})) },
+			cli: []string{"accounts", who}, http: get("/api/v1/accounts?who={}", who)},
+		{name: "activity of one", aboutOne: true, library: func() error { return drain(db.Activity(ctx, who, whodid.ActivityQuery{Limit: 100})) },
+			cli: []string{"activity", who, "--limit", "100"}, http: get("/api/v1/activity?who={}", who)},
+		{name: "look up 10,000", library: func() error { return only(db.LookUp(ctx, addresses)) }, http: lookUp},
+	}, err
+}
+
+// views ask each public view for the rows of a regular contributor, who has a few hundred activities.
+func (s *site) views(ctx context.Context) ([]feature, error) {
+	m := s.human(s.activities/8000, record.GitHub, record.Mail, record.Jira)
+	why, err := s.db.Why(ctx, m.address)
+	if err != nil {
+		return nil, err
+	}
+	person := "'" + why.Accounts[0].Person + "'"
+	accounts := " IN (SELECT id FROM accounts WHERE cntrb_id = " + person + ")"
+	var features []feature
+	for _, v := range []struct{ view, column, value string }{
+		{"accounts", "cntrb_id", " = " + person}, {"accounts", "email", " = '" + m.address + "'"},
+		{"users", "id", " = " + person}, {"user_accounts", "user_id", " = " + person},
+		{"contributors", "cntrb_id", " = " + person}, {"contributors_aliases", "cntrb_id", " = " + person},
+		{"jira_identities", "cntrb_id", " = " + person}, {"links", "cntrb_id", " = " + person},
+		{"activity", "cntrb_id", " = " + person}, {"activity", "account_id", accounts},
+		{"commits", "author_id", accounts}, {"commits", "committer_id", accounts}, {"commits", "author_email", " = '" + m.address + "'"},
+		{"pull_requests", "author_id", accounts}, {"issues", "reporter_id", " = " + person},
+		{"messages", "cntrb_id", " = " + person}, {"messages", "account_id", accounts}, {"email_message", "sender_email", " = '" + m.address + "'"},
+		{"cicd_pipelines", "actor_id", accounts}, {"cicd_pipeline_commits", "actor_id", accounts},
+		{"cicd_deployments", "actor_id", accounts}, {"cicd_deployment_commits", "actor_id", accounts},
+	} {
+		features = append(features, feature{
+			name: v.view + " by " + v.column, aboutOne: true, sql: fmt.Sprintf("SELECT * FROM %s WHERE %s%s", v.view, v.column, v.value),
+		})
+	}
+	// These may have no rows for the person.
+	for _, v := range [][2]string{
+		{"suggestions", "account_id" + accounts}, {"team_users", "user_id = " + person}, {"email_resolution", "login = '" + m.login + "'"},
+	} {
+		features = append(features, feature{name: v[0] + " of one", aboutOne: true, sql: fmt.Sprintf("SELECT count(*) FROM %s WHERE %s", v[0], v[1])})
+	}
+	const perProject = "SELECT project, count(DISTINCT cntrb_id) FROM activity GROUP BY project"
+	return append(features, feature{name: "sql", sql: perProject, cli: []string{"sql", perProject}}), nil
+}
+
+func (s *site) listings(ctx context.Context) []feature {
+	db, typed, project := s.db, s.human(300).name[:4], projectName(0)
+	return []feature{
+		{name: "overview", library: func() error { return only(db.Overview(ctx)) }, http: get("/")},
+		{name: "sources", library: func() error { return only(db.Sources(ctx)) }, cli: []string{"sources"}, http: get("/api/v1/sources"), sql: "SELECT * FROM sources"},
+		{name: "search", library: func() error { return drain(db.People(ctx, "", whodid.PeopleQuery{Search: typed, Limit: 50})) },
+			cli: []string{"people", "--search", typed, "--limit", "50"}, http: get("/people?q={}", typed)},
+		{name: "all people", library: func() error { return drain(db.People(ctx, "", whodid.PeopleQuery{})) },
+			cli: []string{"people", "--format", "csv"}, sql: "SELECT * FROM contributors"},
+		{name: "all accounts", library: func() error { return drain(db.Accounts(ctx, "", whodid.AccountQuery{})) },
+			cli: []string{"accounts", "--format", "json"}, sql: "SELECT * FROM accounts"},
+		{name: "latest activity", library: func() error { return drain(db.Activity(ctx, "", whodid.ActivityQuery{Limit: 100})) },
+			cli: []string{"activity", "--limit", "100"}, http: get("/api/v1/activity")},
+		{name: "all activity", cli: []string{"activity", "--format", "csv"}},
+		{name: "review", library: func() error { return only(db.Suggestions(ctx, whodid.SuggestionQuery{Limit: 50})) },
+			cli: []string{"review", "--limit", "50"}, http: get("/review")},
+		{name: "log", library: func() error { return only(db.Log(ctx)) }, cli: []string{"log"}, http: get("/decisions"), sql: "SELECT count(*) FROM decisions"},
+		{name: "report", library: func() error { return only(db.Report(ctx, whodid.ReportQuery{})) }, cli: []string{"report"}},
+		{name: "report of a project", cli: []string{"report", "--project", project, "--by", "month"}},
+		{name: "check", library: func() error { return only(db.Check(ctx)) }, cli: []string{"check"}},
+	}
+}
+
+func (s *site) exports(ctx context.Context) (features []feature) {
+	for _, e := range []struct {
+		format string
+		write  func(context.Context, io.Writer) error
+		path   string
+	}{
+		{"mailmap", s.db.ExportMailmap, ""}, {"resolutions", s.db.ExportResolutions, ""}, {"decisions", s.db.ExportDecisions, ""},
+		{"rules", s.db.ExportRules, ""}, {"users", s.db.ExportUsers, "/plugins/org/users.csv"}, {"teams", s.db.ExportTeams, "/plugins/org/teams.csv"},
+		{"mapping", s.db.ExportMapping, "/plugins/org/user_account_mapping.csv"},
+		{"network", func(ctx context.Context, w io.Writer) error { return s.db.ExportNetwork(ctx, w, whodid.Period{}) }, ""},
+	} {
+		features = append(features, feature{
+			name: "export " + e.format, library: func() error { return e.write(ctx, io.Discard) }, cli: []string{"export", e.format}, http: get(e.path),
+		})
+	}
+	return features
+}
