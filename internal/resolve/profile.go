@@ -55,7 +55,7 @@ func (j *judge) profileOf(a id, scratch *profile) *profile {
 	for member := range j.members(root) {
 		j.addToProfile(p, member)
 	}
-	if p.size >= smallGroup {
+	if p.size >= smallGroup || len(p.ties) >= mostValues {
 		kept := *p
 		j.profiles[root], *p = &kept, profile{}
 		return &kept

@@ -180,18 +180,24 @@ func (r *resolver) orderTies() {
 		}
 		return r.idOf[index]
 	}
-	r.ties = make([]tie, len(r.facts.Ties))
-	for i := range r.facts.Ties {
-		t := &r.facts.Ties[i]
-		r.ties[i] = tie{t, idOf(t.Account), idOf(t.Other), none}
-	}
-	r.ties = slices.DeleteFunc(r.ties, func(t tie) bool { return r.isErased(t.account) || r.isErased(t.other) })
-	slices.SortFunc(r.ties, func(a, b tie) int {
-		if order := cmp.Or(cmp.Compare(a.account, b.account), cmp.Compare(a.other, b.other)); order != 0 {
-			return order
+	// Sorting each account's few ties is far quicker than sorting them all. Those of none come first.
+	all := r.facts.Ties
+	byAccount := groupBy(len(r.accounts)+1, len(all), func(t int32) int32 { return idOf(all[t].Account) - none })
+	r.ties = make([]tie, 0, len(all))
+	for key := range int32(len(r.accounts) + 1) {
+		start := len(r.ties)
+		for _, t := range byAccount.of(key) {
+			if account, other := key+none, idOf(all[t].Other); !r.isErased(account) && !r.isErased(other) {
+				r.ties = append(r.ties, tie{&all[t], account, other, none})
+			}
 		}
-		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Detail, b.Detail))
-	})
+		slices.SortFunc(r.ties[start:], func(a, b tie) int {
+			if a.other != b.other {
+				return cmp.Compare(a.other, b.other)
+			}
+			return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Ref, b.Ref))
+		})
+	}
 	r.tiesOf = groupBy(len(r.accounts), len(r.ties), func(t int32) int32 { return r.ties[t].account })
 }
 

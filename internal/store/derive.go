@@ -2,6 +2,9 @@ package store
 
 import (
 	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -61,7 +64,7 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err := tx.recount(ctx); err != nil {
 		return err
 	}
-	loaded, err := tx.loadFacts(ctx)
+	loaded, err := tx.currentFacts(ctx, current)
 	if err != nil {
 		return err
 	}
@@ -69,8 +72,10 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err != nil {
 		return err
 	}
+	var reading errgroup.Group
+	reading.Go(func() error { return tx.readAhead(ctx, "standing", "person", "affiliation") })
 	outcome, err := resolver.Resolve(loaded.Facts, userRules)
-	if err != nil {
+	if err := errors.Join(err, reading.Wait()); err != nil {
 		return err
 	}
 	if err := tx.syncAutomationFunction(ctx); err != nil {
@@ -85,6 +90,7 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err := tx.engine.analyze(ctx, tx); err != nil {
 		return err
 	}
+	tx.resolved = loaded
 	_, err = tx.exec(ctx, "UPDATE state SET resolved = $1, decided = $2, resolver_version = $3", current.changes, current.decision, current.version)
 	return err
 }

@@ -117,12 +117,12 @@ func (r Reader) finder(ctx context.Context) ([][]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.cache.Lock()
-	defer r.cache.Unlock()
+	r.cache.finder.Lock()
+	defer r.cache.finder.Unlock()
 	current := make(map[int64][]entry, len(digests))
 	var missing []int64
 	for _, digest := range digests {
-		if current[digest] = r.cache.blocks[digest]; current[digest] == nil {
+		if current[digest] = r.cache.finder.blocks[digest]; current[digest] == nil {
 			missing = append(missing, digest)
 		}
 	}
@@ -132,7 +132,7 @@ func (r Reader) finder(ctx context.Context) ([][]entry, error) {
 		err = r.each(ctx, []param{&digest, &block}, func() { current[digest] = decodeBlock(block) },
 			"SELECT digest, entries FROM finder WHERE digest = ANY($1)", missing)
 	}
-	r.cache.blocks = current
+	r.cache.finder.blocks = current
 	blocks := make([][]entry, len(digests))
 	for i, digest := range digests {
 		blocks[i] = current[digest]

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -23,6 +22,7 @@ type loadedFacts struct {
 
 	preferences map[record.Index]affiliation.Preference // by anchor, once affiliation is derived
 
+	at            progress // that they were loaded at
 	publicIDs     []string // by account index
 	contributions []contribution
 }
@@ -48,10 +48,31 @@ func (l *loadedFacts) id(index record.Index) int64 {
 	return l.ids[index]
 }
 
-func (tx *Tx) loadFacts(ctx context.Context) (*loadedFacts, error) {
-	l := &loadedFacts{sources: map[int64]int32{}}
+// linkActions change the resolver's input only in its Decisions.
+var linkActions = []record.Action{record.Merge, record.Split, record.Mark, record.Exclude}
+
+// currentFacts spares a curator's decision the loading, if this process has resolved the same facts before.
+func (tx *Tx) currentFacts(ctx context.Context, current progress) (*loadedFacts, error) {
+	l := tx.cache.facts.Swap(nil)
+	if l == nil || l.at.changes != current.changes {
+		return tx.loadFacts(ctx, current)
+	}
+	actions, err := column[string](ctx, tx.Reader, `
+		SELECT DISTINCT s.action FROM decision d CROSS JOIN step s WHERE d.number > $1 AND s.decision = COALESCE(d.undoes, d.number)`, l.at.decision)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(actions, func(action string) bool { return !slices.Contains(linkActions, record.Action(action)) }) {
+		return tx.loadFacts(ctx, current)
+	}
+	l.at = current
+	return l, l.loadDecisions(ctx, tx)
+}
+
+func (tx *Tx) loadFacts(ctx context.Context, at progress) (*loadedFacts, error) {
+	l := &loadedFacts{at: at, sources: map[int64]int32{}}
 	for _, load := range []func(context.Context, *Tx) error{
-		l.loadRoster, l.loadSources, l.loadAccounts, l.loadSightings, l.loadTies, l.loadRosterTies, l.loadResolutions,
+		l.loadDecisions, l.loadRoster, l.loadSources, l.loadAccounts, l.loadSightings, l.loadTies, l.loadRosterTies, l.loadResolutions,
 	} {
 		if err := load(ctx, tx); err != nil {
 			return nil, err
@@ -147,20 +168,29 @@ func (l *loadedFacts) loadTies(ctx context.Context, tx *Tx) error {
 	var account, other int64
 	var value string
 	var t record.Tie
-	return tx.scan(ctx, []param{(*string)(&t.Type), &account, &other, &value, &t.Detail, &t.Count, &t.Ref, &t.At}, func() {
+	add := func() {
 		t.Account, t.Other, t.Value = l.index(account), l.index(other), unescape(value)
 		if (account == 0 || t.Account != record.Nobody) && (other == 0 || t.Other != record.Nobody) {
+			if len(l.Ties) == cap(l.Ties) {
+				l.Ties = slices.Grow(l.Ties, len(l.Ties)) // append grows a long slice in small steps
+			}
 			l.Ties = append(l.Ties, t)
 		}
-	}, fmt.Sprintf(`
+	}
+	t.Type = record.CommittedBy
+	err := tx.scan(ctx, []param{&account, &other, &t.Count, &t.Ref}, add, "SELECT account_id, committer_id, commits, ref FROM committer_tally")
+	if err != nil {
+		return err
+	}
+	fields := []param{(*string)(&t.Type), &account, &other, &value, &t.Detail, &t.Count, &t.Ref, &t.At}
+	err = tx.scan(ctx, fields[:7], add, "SELECT type, account_id, other_id, key, detail, records, ref FROM ticket_tie")
+	if err != nil {
+		return err
+	}
+	return tx.scan(ctx, fields, add, `
 		SELECT type, account_id, other_id, value, detail, count(DISTINCT ref), min(ref), max(seen_at) FROM evidence
-		WHERE withdrawn = 0 AND type <> '%s' AND source_id NOT IN (SELECT id FROM source WHERE disabled = 1)
-		GROUP BY type, account_id, other_id, value, detail
-		UNION ALL
-		SELECT type, account_id, other_id, key, detail, max(records), min(ref), 0 FROM ticket_tie
-		GROUP BY type, account_id, other_id, key, detail
-		UNION ALL
-		SELECT '%s', account_id, committer_id, '', '', commits, ref, 0 FROM committer_tally`, record.MailmapLine, record.CommittedBy))
+		WHERE withdrawn = 0 AND type <> $1 AND source_id NOT IN (SELECT id FROM source WHERE disabled = 1)
+		GROUP BY type, account_id, other_id, value, detail`, string(record.MailmapLine))
 }
 
 func (l *loadedFacts) loadResolutions(ctx context.Context, tx *Tx) error {

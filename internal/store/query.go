@@ -23,7 +23,7 @@ type querier interface {
 type Reader struct {
 	querier querier
 	engine  engine
-	cache   *finderCache
+	cache   *cache
 	conn    *sql.Conn // that of its transaction, if it has one
 }
 

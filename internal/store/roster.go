@@ -77,13 +77,16 @@ func (r Reader) Directory(ctx context.Context) (*roster.Directory, error) {
 	return roster.NewDirectory(replayed, accounts), err
 }
 
-// loadRoster reads the decisions, and makes the accounts and teams agree with them.
-func (l *loadedFacts) loadRoster(ctx context.Context, tx *Tx) (err error) {
-	l.roster, l.Decisions, err = tx.replay(ctx, append([]record.Action{record.Merge, record.Split, record.Mark, record.Exclude, record.SetIndividual, record.RetireIndividual}, rosterActions...)...)
-	if err != nil {
-		return err
+func (l *loadedFacts) loadDecisions(ctx context.Context, tx *Tx) (err error) {
+	l.roster, l.Decisions, err = tx.replay(ctx, slices.Concat(linkActions, rosterActions, []record.Action{record.SetIndividual, record.RetireIndividual})...)
+	if err == nil {
+		l.Groupings = slices.Collect(maps.Values(l.roster.Individuals))
 	}
-	l.Groupings = slices.Collect(maps.Values(l.roster.Individuals))
+	return err
+}
+
+// loadRoster makes the accounts and teams agree with the decisions.
+func (l *loadedFacts) loadRoster(ctx context.Context, tx *Tx) error {
 	if err := tx.keepAccounts(ctx, importedProfiles(l.roster)); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -78,7 +79,7 @@ func connect(location string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{Reader: Reader{querier: db, engine: eng, cache: &finderCache{}}, db: db}, nil
+	return &Store{Reader: Reader{querier: db, engine: eng, cache: &cache{}}, db: db}, nil
 }
 
 // naming puts a file's name before an error. A URL could hold a password.
@@ -105,7 +106,17 @@ func (s *Store) DB() *sql.DB { return s.db }
 
 // Tx is a write transaction. Only one is open at a time in a database, across all processes, so
 // it can hand out ids and compare before it writes.
-type Tx struct{ Reader }
+type Tx struct {
+	Reader
+	ahead    map[string][]rowDigest // by table, for its next sync
+	resolved *loadedFacts           // what it has resolved
+}
+
+// cache is what a process keeps between transactions.
+type cache struct {
+	finder finderCache
+	facts  atomic.Pointer[loadedFacts] // those of its last committed resolution
+}
 
 // SQL is the transaction, for package identity.
 func (tx *Tx) SQL() *sql.Tx { return tx.querier.(*sql.Tx) }
@@ -137,10 +148,14 @@ func (s *Store) transact(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	defer tx.Rollback()
-	if err := work(&Tx{s.on(tx, conn)}); err != nil {
+	writing := &Tx{Reader: s.on(tx, conn)}
+	if err := work(writing); err != nil {
 		return err
 	}
-	return tx.Commit()
+	if err = tx.Commit(); err == nil && writing.resolved != nil {
+		s.cache.facts.Store(writing.resolved)
+	}
+	return err
 }
 
 // View runs several reads on one snapshot. It waits for no writer.

@@ -1,17 +1,14 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/ticket"
 )
-
-// ticketsPerPair keeps the resolver's input in proportion to accounts, not to activity.
-const ticketsPerPair = 5
 
 type tiedPair struct {
 	typ            record.EvidenceType
@@ -24,18 +21,16 @@ type ticketTie struct {
 	records          int64
 }
 
-// ticketTies keeps, for each pair of accounts, the ties with the lowest keys.
-type ticketTies map[tiedPair][]ticketTie
+// ticketTies keeps, for each pair of accounts, the tie with the lowest key. The resolver cites no other.
+type ticketTies map[tiedPair]ticketTie
 
 func (ties ticketTies) add(tie ticketTie) {
-	kept := ties[tie.tiedPair]
-	at, found := slices.BinarySearchFunc(kept, tie, func(a, b ticketTie) int { return cmp.Compare(a.key, b.key) })
-	if found {
-		kept[at].records, kept[at].ref = kept[at].records+1, min(kept[at].ref, tie.ref)
-	} else if at < ticketsPerPair {
-		tie.records = 1
-		kept = slices.Insert(kept, at, tie)
-		ties[tie.tiedPair] = kept[:min(len(kept), ticketsPerPair)]
+	kept, found := ties[tie.tiedPair]
+	if tie.records = 1; !found || tie.key < kept.key {
+		ties[tie.tiedPair] = tie
+	} else if tie.key == kept.key {
+		kept.records, kept.ref = kept.records+1, min(kept.ref, tie.ref)
+		ties[tie.tiedPair] = kept
 	}
 }
 
@@ -48,12 +43,8 @@ func (tx *Tx) saveTicketTies(ctx context.Context, project *ticketProject, result
 	if err := tx.findCitations(ctx, project.git, result.Rows, ties); err != nil {
 		return err
 	}
-	var all []ticketTie
-	for _, kept := range ties {
-		all = append(all, kept...)
-	}
 	changed, err := tx.syncProject(ctx, "ticket_tie", project.name, "type, account_id, other_id, key, detail, records, ref",
-		rowsOf(all, func(r *row, t *ticketTie) {
+		rowsOf(slices.Collect(maps.Values(ties)), func(r *row, t *ticketTie) {
 			r.int(record.Number(fmt.Sprint(t.tiedPair, t.key, " ", project.name))).text(project.name).
 				text(string(t.typ)).int(t.account).int(t.other).text(t.key).text(t.detail).int(t.records).text(t.ref)
 		}))
