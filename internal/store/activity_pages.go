@@ -43,9 +43,9 @@ type lanes struct {
 func (r Reader) lanesOf(ctx context.Context, q ActivityQuery) (lanes, error) {
 	if q.Accounts == nil {
 		l := lanes{column: "(r.name || '')"}
-		indexed, err := r.hasIndex(ctx, timeIndex)
+		missing, err := r.missingIndexes(ctx, timeIndex)
 		for _, name := range record.RoleNames {
-			if indexed && (q.Role == "" || q.Role == name) {
+			if len(missing) == 0 && (q.Role == "" || q.Role == name) {
 				l.values = append(l.values, "'"+string(name)+"'")
 			}
 		}

@@ -86,7 +86,7 @@ func (tx *Tx) copyFrom(ctx context.Context, snapshot Reader) (rows int64, err er
 		}
 	}
 	if err == nil && version > 0 {
-		err = tx.indexSources(ctx)
+		err = tx.indexForSize(ctx)
 	}
 	if err != nil {
 		return 0, err

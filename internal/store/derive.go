@@ -48,7 +48,7 @@ func (r Reader) Outdated(ctx context.Context, resolver Resolver) (bool, error) {
 // Derive brings everything that is derived up to date with the facts and decisions. The resolver
 // runs only if they changed, and only differences are written.
 func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
-	if err := tx.indexSources(ctx); err != nil {
+	if err := tx.indexForSize(ctx); err != nil {
 		return err
 	}
 	if err := tx.engine.analyze(ctx, tx); err != nil {

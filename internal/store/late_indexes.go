@@ -1,49 +1,85 @@
 package store
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // lateIndex would slow the first collection of a history, which has no use for it. It is added
 // when it is first needed.
-type lateIndex struct{ name, on string }
+type lateIndex struct {
+	name, table, columns string
+	hashed               bool // it is for equality on text of any length
+}
 
 var (
 	// sourceIndex is needed once there are several sources.
-	sourceIndex = lateIndex{"fact_by_source", "fact (source_id, kind)"}
+	sourceIndex = lateIndex{name: "fact_by_source", table: "fact", columns: "source_id, kind"}
 	// timeIndex serves pages of everybody's activity. It is on an expression, so that SQLite takes
 	// it for no other query that names a role.
-	timeIndex = lateIndex{"role_by_time", "role ((name || ''), occurred_at)"}
+	timeIndex = lateIndex{name: "role_by_time", table: "role", columns: "(name || ''), occurred_at"}
+	// personIndexes find one person's rows in the public views of a large database.
+	personIndexes = []lateIndex{
+		{"account_by_email", "account", "email", true}, {"person_by_user", "person", "user_id", true},
+		{"team_member_by_user", "team_member", "user_id", true},
+		{"mail_by_sender", "mail", "sender", false}, {"mail_by_sender_email", "mail", "sender_email", true},
+		{"ticket_by_reporter", "ticket", "reporter_id", false}, {"ticket_by_closer", "ticket", "closer_id", false},
+	}
 )
 
-// IndexActivity adds the index that pages of everybody's activity need, if it is missing.
-func (s *Store) IndexActivity(ctx context.Context) error {
-	if indexed, err := s.hasIndex(ctx, timeIndex); err != nil || indexed {
+// largeDatabase is how many facts and accounts make a database large.
+const largeDatabase = 100_000
+
+// IndexForServing adds the indexes that only a served database needs, if they are missing.
+func (s *Store) IndexForServing(ctx context.Context) error {
+	missing, err := s.missingIndexes(ctx, append([]lateIndex{timeIndex}, personIndexes...)...)
+	if err != nil || len(missing) == 0 {
 		return err
 	}
-	return s.Update(ctx, func(tx *Tx) error { return tx.addIndex(ctx, timeIndex) })
+	return s.Update(ctx, func(tx *Tx) error { return tx.addIndexes(ctx, missing) })
 }
 
-func (tx *Tx) indexSources(ctx context.Context) error {
-	second, err := column[int64](ctx, tx.Reader, "SELECT id FROM source LIMIT 1 OFFSET 1")
-	if err != nil || len(second) == 0 {
+// indexForSize adds the indexes that the database has grown to need.
+func (tx *Tx) indexForSize(ctx context.Context) error {
+	var sources, rows int64
+	err := tx.one(ctx, []param{&sources, &rows}, `
+		SELECT (SELECT count(*) FROM source), COALESCE((SELECT max(id) FROM fact), 0) + COALESCE((SELECT max(id) FROM account), 0)`)
+	var needed []lateIndex
+	if sources > 1 {
+		needed = append(needed, sourceIndex)
+	}
+	if rows > largeDatabase {
+		needed = append(needed, personIndexes...)
+	}
+	if err != nil || len(needed) == 0 {
 		return err
 	}
-	return tx.addIndex(ctx, sourceIndex)
+	return tx.addIndexes(ctx, needed)
 }
 
-// addIndex looks first, since IF NOT EXISTS would still wait for PostgreSQL's lock on the table.
-func (tx *Tx) addIndex(ctx context.Context, index lateIndex) error {
-	indexed, err := tx.hasIndex(ctx, index)
-	if err == nil && !indexed {
-		_, err = tx.exec(ctx, "CREATE INDEX "+index.name+" ON "+index.on)
+// addIndexes looks first, since IF NOT EXISTS would still wait for PostgreSQL's lock on the table.
+func (tx *Tx) addIndexes(ctx context.Context, indexes []lateIndex) error {
+	missing, err := tx.missingIndexes(ctx, indexes...)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, index := range missing {
+		method := ""
+		if _, ok := tx.engine.(postgres); ok && index.hashed {
+			method = " USING hash"
+		}
+		if _, err := tx.exec(ctx, "CREATE INDEX "+index.name+" ON "+index.table+method+" ("+index.columns+")"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r Reader) hasIndex(ctx context.Context, index lateIndex) (bool, error) {
-	query := "SELECT name FROM sqlite_master WHERE name = $1"
+func (r Reader) missingIndexes(ctx context.Context, indexes ...lateIndex) ([]lateIndex, error) {
+	query := "SELECT name FROM sqlite_master WHERE type = 'index'"
 	if _, ok := r.engine.(postgres); ok {
-		query = "SELECT relname::text FROM pg_class WHERE relname = $1 AND relnamespace = quote_ident(current_schema())::regnamespace"
+		query = "SELECT relname::text FROM pg_class WHERE relkind = 'i' AND relnamespace = quote_ident(current_schema())::regnamespace"
 	}
-	found, err := column[string](ctx, r, query, index.name)
-	return len(found) > 0, err
+	present, err := column[string](ctx, r, query)
+	return slices.DeleteFunc(slices.Clone(indexes), func(index lateIndex) bool { return slices.Contains(present, index.name) }), err
 }

@@ -54,6 +54,18 @@ func (schemaWords) Ref(ref, source string) string {
 		     THEN %[2]s.scope ELSE '' END || ':')`, ref, source)
 }
 
+// JoinSource joins the source o of a fact f, and goes after the LEFT JOINs of a role and its account.
+// A condition on the account makes both inner joins, which can start from the account. SQLite sees that
+// only on a second pass over the joins, which flattening this subquery brings about.
+func (schemaWords) JoinSource() string { return "JOIN (SELECT * FROM source) o ON o.id = f.source_id" }
+
+// Holder is an expression over the account h that has a role in a fact f. It stands in for two more
+// joins, since PostgreSQL looks for the best order of only eight tables.
+func (schemaWords) Holder(role, expression string) string {
+	return fmt.Sprintf(`(SELECT %s FROM role hr JOIN account h ON h.id = hr.account_id
+		WHERE hr.fact_id = f.id AND hr.name = '%s' ORDER BY h.uuid LIMIT 1)`, expression, role)
+}
+
 // migrationNames returns the migration files by their version.
 func migrationNames() (map[int64]string, error) {
 	entries, err := migrationFiles.ReadDir("migrations")

@@ -97,7 +97,7 @@ func (tx *Tx) addSource(ctx context.Context, source Source) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	return source, tx.indexSources(ctx)
+	return source, tx.indexForSize(ctx)
 }
 
 func (tx *Tx) enableSource(ctx context.Context, id int64, enabled bool) error {

@@ -44,17 +44,18 @@ CREATE TABLE run (
   queued_ms       BIGINT NOT NULL,
   child           INTEGER NOT NULL
 );
+CREATE INDEX run_by_success ON run (repo, environment, result, finished_at);
 
 CREATE VIEW pull_requests AS
 SELECT {{.Ref "f.ref" "o"}} AS id, {{.Ref "p.repo" "o"}} AS base_repo_id, p.number AS pull_request_key,
        f.title, f.body AS description, f.url, p.status,
        a.public_id AS author_id, COALESCE(NULLIF(a.login, ''), a.name) AS author_name,
-       m.public_id AS merged_by_id, COALESCE(NULLIF(m.login, ''), m.name) AS merged_by_name,
+       {{.Holder "merger" "h.public_id"}} AS merged_by_id, {{.Holder "merger" "COALESCE(NULLIF(h.login, ''), h.name)"}} AS merged_by_name,
        {{.Time "f.created_at"}} AS created_date, {{.Time "p.merged_at"}} AS merged_date, {{.Time "p.closed_at"}} AS closed_date,
        p.merge_commit AS merge_commit_sha, p.head_commit AS head_commit_sha, p.base_branch AS base_ref, p.head_branch AS head_ref
-FROM pull p JOIN fact f ON f.id = p.id JOIN source o ON o.id = f.source_id
+FROM pull p JOIN fact f ON f.id = p.id
 LEFT JOIN role ra ON ra.fact_id = f.id AND ra.name = 'author' LEFT JOIN account a ON a.id = ra.account_id
-LEFT JOIN role rm ON rm.fact_id = f.id AND rm.name = 'merger' LEFT JOIN account m ON m.id = rm.account_id
+{{.JoinSource}}
 WHERE f.counted = 1;
 
 -- Private: what the four CI/CD views share.
@@ -72,11 +73,12 @@ SELECT f.kind, {{.Ref "f.ref" "o"}} AS id, {{.Ref "u.repo" "o"}} AS repo_id, u.r
        CAST(NULLIF(u.queued_ms, 0) AS DOUBLE PRECISION) / 1000 AS queued_duration_sec,
        u.commit_sha, u.branch,
        (SELECT c.body FROM fact c WHERE c.ref = u.commit_sha AND c.counted = 1) AS commit_msg,
-       a.public_id AS actor_id, t.public_id AS triggering_actor_id
-FROM run u JOIN fact f ON f.id = u.id JOIN source o ON o.id = f.source_id
+       a.public_id AS actor_id, {{.Holder "triggering-actor" "h.public_id"}} AS triggering_actor_id,
+       u.repo, u.finished_at, COALESCE(NULLIF(u.finished_at, 0), f.created_at) AS ended_at
+FROM run u JOIN fact f ON f.id = u.id
 LEFT JOIN role ra ON ra.fact_id = f.id AND ra.name = CASE f.kind WHEN 'pipeline' THEN 'actor' ELSE 'deployer' END
 LEFT JOIN account a ON a.id = ra.account_id
-LEFT JOIN role rt ON rt.fact_id = f.id AND rt.name = 'triggering-actor' LEFT JOIN account t ON t.id = rt.account_id
+{{.JoinSource}}
 WHERE f.counted = 1;
 
 {{define "common"}}repo_id AS cicd_scope_id, name, display_title, url, result, status, original_status, original_result,
@@ -95,10 +97,17 @@ CREATE VIEW cicd_deployments AS
 SELECT id, {{template "common"}}, original_environment, CAST('' AS TEXT) AS subtask_name, pipeline_id
 FROM counted_run WHERE kind = 'deployment';
 
+{{define "like"}}FROM counted_run {{.}} WHERE {{.}}.repo = d.repo AND {{.}}.original_environment = d.original_environment
+           AND {{.}}.result = 'SUCCESS' AND {{.}}.kind = 'deployment' AND {{.}}.commit_sha <> ''{{end}}
+
+-- A window function would pass over all deployments for any one. The success before finished at the
+-- same time, or the last time before that, or has no finish.
 CREATE VIEW cicd_deployment_commits AS
 SELECT id, commit_sha, {{template "common"}}, original_environment, CAST('' AS TEXT) AS subtask_name, pipeline_id,
        id AS cicd_deployment_id, commit_msg, branch AS ref_name, repo_id, repo_url,
-       CASE WHEN result = 'SUCCESS' THEN
-         lag(id) OVER (PARTITION BY repo_id, original_environment, result ORDER BY COALESCE(finished_date, created_date), id)
+       CASE WHEN result = 'SUCCESS' THEN (
+         SELECT v.id {{template "like" "v"}} AND (v.ended_at, v.id) < (d.ended_at, d.id) AND v.finished_at IN (0, d.ended_at, (
+           SELECT w.finished_at {{template "like" "w"}} AND w.finished_at < d.ended_at ORDER BY w.finished_at DESC LIMIT 1))
+         ORDER BY v.ended_at DESC, v.id DESC LIMIT 1)
        END AS prev_success_deployment_commit_id
-FROM counted_run WHERE kind = 'deployment' AND commit_sha <> '';
+FROM counted_run d WHERE kind = 'deployment' AND commit_sha <> '';

@@ -98,26 +98,28 @@ LEFT JOIN standing reporter ON reporter.id = t.reporter_id
 LEFT JOIN standing closer ON closer.id = t.closer_id
 LEFT JOIN mail event ON event.id = t.state_mail_id;
 
+-- SQLite joins each half by its indexes only if the columns of both have the same types.
 CREATE VIEW messages AS
-SELECT c.msg_id, CASE WHEN c.repo = '' THEN o.project ELSE {{.Ref "c.repo" "o"}} END AS repo_id,
+SELECT c.msg_id, CAST(CASE WHEN c.repo = '' THEN o.project ELSE {{.Ref "c.repo" "o"}} END AS TEXT) AS repo_id,
        c.platform_id AS platform_msg_id,
        CASE o.kind WHEN 'github' THEN 1 WHEN 'gitlab' THEN 2 WHEN 'jira' THEN 4 END AS platform_id,
        c.kind AS msg_kind, c.node_id, s.cntrb_id, a.public_id AS account_id, CAST(NULL AS TEXT) AS msg_sender_email,
        f.body AS msg_text, CAST(NULL AS TEXT) AS msg_text_clean, CAST(NULL AS TEXT) AS msg_text_clean_rule,
        {{.Time "f.created_at"}} AS msg_timestamp, {{.Time "f.updated_at"}} AS msg_updated,
-       CASE o.kind WHEN 'github' THEN 'GitHub API' WHEN 'gitlab' THEN 'GitLab API' WHEN 'jira' THEN 'JIRA API' ELSE o.kind END AS data_source,
-       o.project, {{.Ref "f.ref" "o"}} AS ref
-FROM comment c JOIN fact f ON f.id = c.id JOIN source o ON o.id = f.source_id
+       CAST(CASE o.kind WHEN 'github' THEN 'GitHub API' WHEN 'gitlab' THEN 'GitLab API' WHEN 'jira' THEN 'JIRA API' ELSE o.kind END AS TEXT) AS data_source,
+       o.project, CAST({{.Ref "f.ref" "o"}} AS TEXT) AS ref
+FROM comment c JOIN fact f ON f.id = c.id
 LEFT JOIN role r ON r.fact_id = c.id AND r.name = 'author'
 LEFT JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = r.account_id
+{{.JoinSource}}
 WHERE f.counted = 1 AND (c.kind <> 3 OR f.body <> '')
 UNION ALL
-SELECT m.platform_msg_id, o.project, m.platform_msg_id, 6, 4, m.message_id,
-       CASE WHEN m.notice_key = '' THEN s.cntrb_id END, a.public_id, m.sender_email,
-       f.body, COALESCE(m.clean_text, f.body), m.clean_rule,
+SELECT m.platform_msg_id, o.project, m.platform_msg_id, 6, CAST(4 AS INTEGER), m.message_id,
+       s.cntrb_id, a.public_id, m.sender_email,
+       f.body, CAST(COALESCE(m.clean_text, f.body) AS TEXT), m.clean_rule,
        {{.Time "f.created_at"}}, {{.Time "f.updated_at"}}, m.list_address, o.project, f.ref
 FROM mail m JOIN fact f ON f.id = m.id JOIN source o ON o.id = f.source_id
-LEFT JOIN account a ON a.id = m.sender LEFT JOIN standing s ON s.id = m.sender
+LEFT JOIN account a ON a.id = m.sender LEFT JOIN standing s ON s.id = m.sender AND m.notice_key = ''
 WHERE f.counted = 1;
 
 CREATE VIEW email_message AS
