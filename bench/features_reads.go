@@ -56,30 +56,28 @@ func (s *site) views(ctx context.Context) ([]feature, error) {
 	if err != nil {
 		return nil, err
 	}
-	person := "'" + why.Accounts[0].Person + "'"
-	accounts := " IN (SELECT id FROM accounts WHERE cntrb_id = " + person + ")"
+	person, address := " = '"+why.Accounts[0].Person+"'", " = '"+m.address+"'"
 	var features []feature
-	for _, v := range []struct{ view, column, value string }{
-		{"accounts", "cntrb_id", " = " + person}, {"accounts", "email", " = '" + m.address + "'"},
-		{"users", "id", " = " + person}, {"user_accounts", "user_id", " = " + person},
-		{"contributors", "cntrb_id", " = " + person}, {"contributors_aliases", "cntrb_id", " = " + person},
-		{"jira_identities", "cntrb_id", " = " + person}, {"links", "cntrb_id", " = " + person},
-		{"activity", "cntrb_id", " = " + person}, {"activity", "account_id", accounts},
-		{"commits", "author_id", accounts}, {"commits", "committer_id", accounts}, {"commits", "author_email", " = '" + m.address + "'"},
-		{"pull_requests", "author_id", accounts}, {"issues", "reporter_id", " = " + person},
-		{"messages", "cntrb_id", " = " + person}, {"messages", "account_id", accounts}, {"email_message", "sender_email", " = '" + m.address + "'"},
-		{"cicd_pipelines", "actor_id", accounts}, {"cicd_pipeline_commits", "actor_id", accounts},
-		{"cicd_deployments", "actor_id", accounts}, {"cicd_deployment_commits", "actor_id", accounts},
-	} {
-		features = append(features, feature{
-			name: v.view + " by " + v.column, aboutOne: true, sql: fmt.Sprintf("SELECT * FROM %s WHERE %s%s", v.view, v.column, v.value),
-		})
+	ask := func(view, column, query string) {
+		if slices.Contains([]string{"suggestions", "team_users", "email_resolution"}, view) { // which may have no rows for them
+			query = "SELECT count(*) FROM (" + query + ") AS found"
+		}
+		features = append(features, feature{name: view + " by " + column, aboutOne: true, sql: query})
 	}
-	// These may have no rows for the person.
-	for _, v := range [][2]string{
-		{"suggestions", "account_id" + accounts}, {"team_users", "user_id = " + person}, {"email_resolution", "login = '" + m.login + "'"},
+	for _, v := range [][3]string{
+		{"accounts", "cntrb_id", person}, {"accounts", "email", address}, {"users", "id", person}, {"user_accounts", "user_id", person},
+		{"contributors", "cntrb_id", person}, {"contributors_aliases", "cntrb_id", person}, {"jira_identities", "cntrb_id", person},
+		{"links", "cntrb_id", person}, {"activity", "cntrb_id", person}, {"commits", "author_email", address}, {"issues", "reporter_id", person},
+		{"messages", "cntrb_id", person}, {"email_message", "sender_email", address}, {"team_users", "user_id", person},
+		{"email_resolution", "login", " = '" + m.login + "'"},
 	} {
-		features = append(features, feature{name: v[0] + " of one", aboutOne: true, sql: fmt.Sprintf("SELECT count(*) FROM %s WHERE %s", v[0], v[1])})
+		ask(v[0], v[1], fmt.Sprintf("SELECT * FROM %s WHERE %s%s", v[0], v[1], v[2]))
+	}
+	for _, v := range [][2]string{
+		{"activity", "account_id"}, {"commits", "author_id"}, {"commits", "committer_id"}, {"pull_requests", "author_id"}, {"suggestions", "account_id"},
+		{"cicd_pipelines", "actor_id"}, {"cicd_pipeline_commits", "actor_id"}, {"cicd_deployments", "actor_id"}, {"cicd_deployment_commits", "actor_id"},
+	} {
+		ask(v[0], v[1], fmt.Sprintf("SELECT v.* FROM %s v JOIN user_accounts u ON u.account_id = v.%s WHERE u.user_id%s", v[0], v[1], person))
 	}
 	const perProject = "SELECT project, count(DISTINCT cntrb_id) FROM activity GROUP BY project"
 	return append(features, feature{name: "sql", sql: perProject, cli: []string{"sql", perProject}}), nil

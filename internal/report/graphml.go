@@ -1,78 +1,70 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"slices"
-	"strconv"
+	"strings"
 )
 
 // Label is how a person is shown.
 type Label struct{ ID, Name string }
 
-type graphML struct {
-	XMLName xml.Name   `xml:"http://graphml.graphdrawing.org/xmlns graphml"`
-	Keys    []graphKey `xml:"key"`
-	Graph   struct {
-		EdgeDefault string    `xml:"edgedefault,attr"`
-		Nodes       []element `xml:"node"`
-		Edges       []element `xml:"edge"`
-	} `xml:"graph"`
-}
+const (
+	graphStart = xml.Header + `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+ <key id="label" for="node" attr.name="label" attr.type="string"></key>
+ <key id="activities" for="node" attr.name="activities" attr.type="int"></key>
+ <key id="weight" for="edge" attr.name="weight" attr.type="int"></key>
+ <key id="replies" for="edge" attr.name="replies" attr.type="int"></key>
+ <key id="reviews" for="edge" attr.name="reviews" attr.type="int"></key>
+ <key id="tickets" for="edge" attr.name="tickets" attr.type="int"></key>
+ <graph edgedefault="undirected">
+`
+	graphNode = `  <node id="%s">
+   <data key="label">%s</data>
+   <data key="activities">%d</data>
+  </node>
+`
+	graphEdge = `  <edge source="%s" target="%s">
+   <data key="weight">%d</data>
+   <data key="replies">%d</data>
+   <data key="reviews">%d</data>
+   <data key="tickets">%d</data>
+  </edge>
+`
+	graphEnd = " </graph>\n</graphml>\n"
+)
 
-type graphKey struct {
-	ID   string `xml:"id,attr"`
-	For  string `xml:"for,attr"`
-	Name string `xml:"attr.name,attr"`
-	Type string `xml:"attr.type,attr"`
+func escaped(text string) string {
+	var out strings.Builder
+	_ = xml.EscapeText(&out, []byte(text)) // a Builder cannot fail
+	return out.String()
 }
-
-type element struct {
-	ID     string  `xml:"id,attr,omitempty"`
-	Source string  `xml:"source,attr,omitempty"`
-	Target string  `xml:"target,attr,omitempty"`
-	Data   []datum `xml:"data"`
-}
-
-type datum struct {
-	Key   string `xml:"key,attr"`
-	Value string `xml:",chardata"`
-}
-
-func number(key string, value int) datum { return datum{key, strconv.Itoa(value)} }
 
 // WriteGraphML writes the network, sorted by the ids in the people's labels.
 func (n *Network) WriteGraphML(w io.Writer, labels map[int64]Label) error {
-	doc := graphML{Keys: []graphKey{{"label", "node", "label", "string"}, {"activities", "node", "activities", "int"}}}
-	for _, name := range []string{"weight", "replies", "reviews", "tickets"} {
-		doc.Keys = append(doc.Keys, graphKey{name, "edge", name, "int"})
+	out := bufio.NewWriter(w) // which keeps the first error for Flush
+	fmt.Fprint(out, graphStart)
+	nodes := slices.Clone(n.nodes)
+	slices.SortFunc(nodes, func(a, b node) int { return cmp.Compare(labels[a.person].ID, labels[b.person].ID) })
+	ids, ranks := make([]string, len(nodes)), make([]int32, len(nodes))
+	for rank, node := range nodes {
+		label := labels[node.person]
+		ids[rank], ranks[n.nodeOf[node.person]] = escaped(label.ID), int32(rank)
+		fmt.Fprintf(out, graphNode, ids[rank], escaped(label.Name), node.activities)
 	}
-	graph := &doc.Graph
-	graph.EdgeDefault = "undirected"
-	for person, node := range n.nodes {
-		label := labels[person]
-		graph.Nodes = append(graph.Nodes, element{ID: label.ID, Data: []datum{{"label", label.Name}, number("activities", node.Activities)}})
+	edges := slices.Clone(n.edges)
+	for i, e := range edges {
+		a, b := ranks[e.ends[0]], ranks[e.ends[1]]
+		edges[i].ends = [2]int32{min(a, b), max(a, b)}
 	}
-	for people, e := range n.edges {
-		a, b := labels[people[0]].ID, labels[people[1]].ID
-		graph.Edges = append(graph.Edges, element{Source: min(a, b), Target: max(a, b), Data: []datum{
-			number("weight", e.Replies+e.Reviews+e.Tickets), number("replies", e.Replies), number("reviews", e.Reviews), number("tickets", e.Tickets),
-		}})
+	slices.SortFunc(edges, func(a, b edge) int { return slices.Compare(a.ends[:], b.ends[:]) })
+	for _, e := range edges {
+		fmt.Fprintf(out, graphEdge, ids[e.ends[0]], ids[e.ends[1]], e.replies+e.reviews+e.tickets, e.replies, e.reviews, e.tickets)
 	}
-	for _, elements := range [][]element{graph.Nodes, graph.Edges} {
-		slices.SortFunc(elements, func(a, b element) int {
-			return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target))
-		})
-	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
-		return err
-	}
-	encoder := xml.NewEncoder(w)
-	encoder.Indent("", " ")
-	if err := encoder.Encode(doc); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
-	return err
+	fmt.Fprint(out, graphEnd)
+	return out.Flush()
 }

@@ -93,7 +93,19 @@ func TestNetworkAsGraphML(t *testing.T) {
 		t.Error(diff)
 	}
 	var out strings.Builder
-	var doc graphML
+	type element struct {
+		ID     string `xml:"id,attr"`
+		Source string `xml:"source,attr"`
+		Target string `xml:"target,attr"`
+		Data   []struct {
+			Key   string `xml:"key,attr"`
+			Value string `xml:",chardata"`
+		} `xml:"data"`
+	}
+	var doc struct {
+		Nodes []element `xml:"graph>node"`
+		Edges []element `xml:"graph>edge"`
+	}
 	if err := network.WriteGraphML(&out, map[int64]Label{eli: {"e", "<Eli> & \x01"}, fay: {"f", "Fay"}, gus: {"a", "Gus"}}); err != nil {
 		t.Fatal(err)
 	}
@@ -101,8 +113,8 @@ func TestNetworkAsGraphML(t *testing.T) {
 		t.Fatal(err)
 	}
 	edges := "[{ a e [{weight 2} {replies 1} {reviews 0} {tickets 1}]} { e f [{weight 1} {replies 0} {reviews 1} {tickets 0}]}]"
-	if got := fmt.Sprint(doc.Graph.Edges); got != edges || doc.Graph.Nodes[1].Data[0].Value != "<Eli> & \uFFFD" {
-		t.Errorf("got %s and %v", got, doc.Graph.Nodes)
+	if got := fmt.Sprint(doc.Edges); got != edges || doc.Nodes[1].Data[0].Value != "<Eli> & \uFFFD" {
+		t.Errorf("got %s and %v", got, doc.Nodes)
 	}
 }
 

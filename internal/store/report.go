@@ -37,7 +37,7 @@ func (r Reader) ReportDirectory(ctx context.Context, project string) (report.Dir
 	}
 	var id int64
 	var account report.Account
-	err = r.each(ctx, []param{&id, &account.Kind, &account.Person, &account.Method}, func() { directory.Accounts[id] = account },
+	err = r.scan(ctx, []param{&id, (*string)(&account.Kind), &account.Person, &account.Method}, func() { directory.Accounts[id] = account },
 		"SELECT id, kind, COALESCE(person_id, 0), method FROM standing")
 	return directory, err
 }
@@ -68,7 +68,7 @@ func (r Reader) EachWork(ctx context.Context, period Period, visit func(*report.
 	}
 	var work, row report.Work
 	var role report.Role
-	err := r.each(ctx, []param{&row.ID, (*string)(&row.Kind), &row.Source, (*string)(&role.Name), &role.Account, &role.At}, func() {
+	err := r.scan(ctx, []param{&row.ID, (*string)(&row.Kind), &row.Source, (*string)(&role.Name), &role.Account, &role.At}, func() {
 		if row.ID != work.ID {
 			if work.ID != 0 {
 				visit(&work)
@@ -90,7 +90,7 @@ func (r Reader) EachWork(ctx context.Context, period Period, visit func(*report.
 // Connect adds the replies and tickets to a network that has all of its Work.
 func (r Reader) Connect(ctx context.Context, network *report.Network) error {
 	var reply, answered int64
-	err := r.each(ctx, []param{&reply, &answered}, func() { network.AddReply(reply, answered) }, `
+	err := r.scan(ctx, []param{&reply, &answered}, func() { network.AddReply(reply, answered) }, `
 		SELECT m.id, p.id FROM mail m JOIN fact p ON p.ref = 'mail:' || m.in_reply_to AND p.counted = 1
 		WHERE m.in_reply_to <> '' AND m.notice_key = '' AND m.class NOT IN ('github_mirror', 'commit_notify')
 		UNION ALL
@@ -99,38 +99,43 @@ func (r Reader) Connect(ctx context.Context, network *report.Network) error {
 	if err != nil {
 		return err
 	}
-	tickets, err := r.ticketWorks(ctx)
-	for _, works := range tickets {
-		network.AddTicket(works)
+	citing, err := r.citingCommits(ctx)
+	if err != nil {
+		return err
 	}
+	var id, current, work int64
+	var works []int64 // that describe the current ticket, discuss it or cite its key
+	err = r.scan(ctx, []param{&id, &work}, func() {
+		if id != current {
+			network.AddTicket(works)
+			current, works = id, append(works[:0], citing[id]...)
+		}
+		works = append(works, work)
+	}, `SELECT id, lead_id FROM ticket
+		UNION ALL SELECT ticket_id, id FROM ticket_link WHERE ticket_id IS NOT NULL
+		UNION ALL SELECT t.id, i.id FROM issue i JOIN ticket t ON t.key = i.key AND t.jira_id = i.platform_id ORDER BY 1`)
+	network.AddTicket(works)
 	return err
 }
 
-// ticketWorks returns, by ticket, the facts that describe it, discuss it or cite its key.
-func (r Reader) ticketWorks(ctx context.Context) (map[int64][]int64, error) {
+// citingCommits returns, by ticket, the commits that cite its key.
+func (r Reader) citingCommits(ctx context.Context) (map[int64][]int64, error) {
 	works := map[int64][]int64{}
 	var id, work int64
-	err := r.each(ctx, []param{&id, &work}, func() { works[id] = append(works[id], work) }, `
-		SELECT id, lead_id FROM ticket
-		UNION ALL SELECT ticket_id, id FROM ticket_link WHERE ticket_id IS NOT NULL
-		UNION ALL SELECT t.id, i.id FROM issue i JOIN ticket t ON t.key = i.key AND t.jira_id = i.platform_id`)
-	if err != nil {
-		return nil, err
-	}
 	var project, text string
 	keyed := map[[2]string][]int64{}
-	err = r.each(ctx, []param{&id, &project, &text}, func() {
+	err := r.scan(ctx, []param{&id, &project, &text}, func() {
 		keyed[[2]string{project, text}] = append(keyed[[2]string{project, text}], id)
 	}, "SELECT id, project, key FROM ticket WHERE key IS NOT NULL")
 	if err != nil || len(keyed) == 0 {
 		return works, err
 	}
-	return works, r.each(ctx, []param{&work, &project, &text}, func() {
+	return works, r.scan(ctx, []param{&work, &project, &text}, func() {
 		for _, key := range ticket.Cited(text) {
 			if cited := keyed[[2]string{project, key}]; len(cited) == 1 {
 				works[cited[0]] = append(works[cited[0]], work)
 			}
 		}
 	}, `SELECT f.id, o.project, f.body FROM fact f JOIN source o ON o.id = f.source_id
-		WHERE f.kind = 'commit' AND f.counted = 1 AND o.project IN (SELECT project FROM ticket WHERE key IS NOT NULL)`)
+		WHERE f.kind = 'commit' AND f.counted = 1 AND f.body LIKE '%-%' AND o.project IN (SELECT project FROM ticket WHERE key IS NOT NULL)`)
 }
