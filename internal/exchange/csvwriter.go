@@ -2,6 +2,7 @@
 package exchange
 
 import (
+	"bufio"
 	"encoding/csv"
 	"io"
 	"regexp"
@@ -13,17 +14,23 @@ import (
 // CSVWriter writes CSV in which no cell is a formula to a spreadsheet. It puts an apostrophe
 // before such a cell, and Table takes that off again.
 type CSVWriter struct {
-	out   *csv.Writer
-	cells []string
+	buffer *bufio.Writer // out writes straight into it
+	out    *csv.Writer
+	cells  []string
 }
 
 // NewCSVWriter returns a buffered writer of comma-separated lines that end in LF.
 func NewCSVWriter(w io.Writer) *CSVWriter {
-	return &CSVWriter{out: csv.NewWriter(w)}
+	buffer := bufio.NewWriterSize(w, 1<<16)
+	return &CSVWriter{buffer: buffer, out: csv.NewWriter(buffer)}
 }
 
 // Write adds a row. It neither changes nor keeps cells.
 func (w *CSVWriter) Write(cells []string) error {
+	if len(cells) == 1 && cells[0] == "" { // readers would drop a blank line
+		_, err := w.buffer.WriteString(`""` + "\n")
+		return err
+	}
 	w.cells = w.cells[:0]
 	for _, cell := range cells {
 		if needsGuard(cell) {
