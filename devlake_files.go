@@ -112,6 +112,9 @@ func importPlan[State any](ctx context.Context, db *DB, what string, options Imp
 		}
 		plan, err := draft(state)
 		result = Imported{Changes: plan.Changes, Unchanged: plan.Unchanged, Notes: plan.Notes, Summary: summarize(plan.Changes)}
+		if guarded, ok := any(state).(learner); ok && err == nil {
+			err = guarded.keepLearned(ctx, tx)
+		}
 		if err != nil || len(plan.Steps) == 0 {
 			return blameFile(err)
 		}

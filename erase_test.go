@@ -154,6 +154,18 @@ func TestLaterPeopleKeepTheirNamesAndLaterAccountsLoseTheirs(t *testing.T) {
 	mustEqual(t, "his activities", testenv.Rows(t, db, "SELECT activities FROM person WHERE name LIKE 'erased-%'"), []string{"3"})
 }
 
+func TestImportsAfterAnErasureLeaveThePersonOut(t *testing.T) {
+	location := testenv.SQLite(t)
+	w := &janWorld{t: t, db: open(t, location), location: location}
+	collectCommits(t, w.db, testenv.Commit{Author: janAtWork, Committer: janAtHome}, testenv.Commit{Author: "Jan Visser <duskwalker@users.noreply.github.com>"})
+	erase(t, w.db, "jan@kiln.example", ErasureOptions{})
+	w.importFiles()
+	imported := everything(t, w.db)
+	w.mustBeGone("after the imports")
+	w.importFiles()
+	mustEqual(t, "after the same imports again", everything(t, w.db), imported)
+}
+
 func TestErasureIsAllOrNothing(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		w := newJanWorld(t, newDB())

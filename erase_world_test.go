@@ -29,9 +29,17 @@ var (
 	// janTraces is what must be nowhere after his erasure, in lower case.
 	janTraces = []string{
 		"visser", "vissér", "jan@kiln", "jan at kiln", "jan%40kiln", "jv1984", "duskwalker", "7654321", "jannie", "oldjan", "johannes v", "emp-4711",
-		"utrecht", janOnGitHub.UUID().String(), record.Signature("Jan Visser", "jan@kiln.example").UUID().String(),
+		"utrecht", "unseen", "netherlands", "nightowl", "aaaaaaaa1111", "bbbbbbbb2222", "cccccccc3333", janOnGitHub.UUID().String(), record.Signature("Jan Visser", "jan@kiln.example").UUID().String(),
 	}
 )
+
+const janInSortingHat = `{"blacklist": ["jv1984@moss.example"], "organizations": {}, "uidentities": {"aaaaaaaa11111111111111111111111111111111": {
+	"uuid": "aaaaaaaa11111111111111111111111111111111",
+	"profile": {"name": "Jan Visser", "email": "jan@kiln.example", "country": {"alpha3": "NLD", "code": "NL", "name": "Netherlands"}},
+	"enrollments": [{"organization": "Kiln", "start": "2010-01-01T00:00:00", "end": "2015-01-01T00:00:00"}],
+	"identities": [
+		{"id": "bbbbbbbb22222222222222222222222222222222", "source": "git", "name": "Jan Visser", "email": "jan@kiln.example"},
+		{"id": "cccccccc33333333333333333333333333333333", "source": "slack", "username": "nightowl"}]}}}`
 
 // janWorld has Jan Visser in git, mail, GitHub, Jira and every kind of import and decision.
 type janWorld struct {
@@ -146,6 +154,10 @@ func (w *janWorld) importFiles() {
 		"jannie@elsewhere.example,duskwalker,2024-01-01\nbo@kiln.example,bohale,2024-01-01\n"), options)
 	must(w.t, err)
 	_, err = w.db.ImportMailmap(ctx, "people.map", strings.NewReader(janAtWork+" <jannie@elsewhere.example>\n"+bo+" <b@moss.example>\n"), options)
+	must(w.t, err)
+	_, err = w.db.ImportSortingHat(ctx, "hat.json", strings.NewReader(janInSortingHat), options)
+	must(w.t, err)
+	_, err = w.db.ImportGitdm(ctx, "developers_affiliations.txt", strings.NewReader("duskwalker: jan!kiln.example, unseen!moss.example\n\tMoss until 2020-01-01\n"), options)
 	must(w.t, err)
 	must(w.t, w.db.ImportRules(ctx, strings.NewReader("human email jan@kiln.example\n")))
 }

@@ -39,7 +39,10 @@ func (l *List) anonymousKey(key record.AccountKey, alias string) record.AccountK
 	} else if key.System == record.Mail && email == "" {
 		return record.NamedPerson(alias)
 	}
-	if key.Key = alias + "-" + l.token(accountKind, key.UUID().String())[:8]; key.IsSignature() {
+	id := alias + "-" + l.token(accountKind, key.UUID().String())[:8]
+	if key.System == record.SortingHat && strings.HasPrefix(key.Key, record.ProfileKey("").Key) {
+		return record.ProfileKey(id)
+	} else if key.Key = id; key.IsSignature() {
 		key.Key += "\x00" + l.anonymousAddress(email)
 	}
 	return key

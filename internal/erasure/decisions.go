@@ -18,6 +18,9 @@ func (l *List) LearnSteps(steps []record.Step, keyOf KeyOf) {
 		if step.User != nil {
 			l.LearnUser(step.User)
 		}
+		if step.Individual != nil {
+			l.LearnIndividual(step.Individual)
+		}
 		if m := step.Mapped; m != nil {
 			l.LearnAccount(record.Account{Key: keyOf(m), Name: m.FullName, Email: m.Email, Login: m.UserName})
 		}
@@ -61,6 +64,12 @@ func (l *List) Decision(d record.Decision, keyOf KeyOf) record.Decision {
 	return d
 }
 
+// Step cleans a step that adds no account.
+func (l *List) Step(step record.Step) record.Step {
+	step, _ = l.step(step, nil)
+	return step
+}
+
 // step also returns the alias of an erased person whom the step is about.
 func (l *List) step(step record.Step, keyOf KeyOf) (_ record.Step, alias string) {
 	if step.Action == record.Erase {
@@ -77,6 +86,14 @@ func (l *List) step(step record.Step, keyOf KeyOf) (_ record.Step, alias string)
 	switch step.Action {
 	case record.Exclude:
 		step.Value = l.Text(step.Value)
+	case record.Enroll: // all of its targets are one person
+		if alias != "" {
+			step.Left = slices.DeleteFunc(step.Left, func(t record.Target) bool {
+				return t.Label != alias && t.Login != alias && !strings.HasSuffix(t.Address, record.ErasedDomain)
+			})
+		}
+	case record.RetireIndividual:
+		step.Value = l.individualID(step.Value)
 	case record.RetireUser, record.Assign:
 		if step.Value != "" {
 			step.Value = l.Key(record.RosterKey(step.Value)).Key
@@ -102,6 +119,9 @@ func (l *List) step(step record.Step, keyOf KeyOf) (_ record.Step, alias string)
 	}
 	if step.User != nil {
 		step.User = l.User(*step.User)
+	}
+	if step.Individual != nil {
+		step.Individual = l.Individual(*step.Individual)
 	}
 	if step.Mapped != nil {
 		step.Mapped = l.mappedAccount(*step.Mapped, keyOf(step.Mapped))

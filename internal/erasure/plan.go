@@ -93,6 +93,7 @@ func Draft(world *World, accounts, also, keep []string) (*Plan, error) {
 		}
 	}
 	p.takeFormerAccounts(accounts)
+	p.readIndividuals()
 	p.readRecords()
 	for _, text := range also {
 		if local, _, ok := strings.Cut(text, "@"); ok && local != "" {

@@ -16,6 +16,8 @@ func (p *Plan) enter(l *List, least Reach) map[int64]*Value {
 		if e.account(a.Key); a.Key.ErasedAlias() == "" {
 			if e.phrase(a.Key.UUID().String(), Everywhere); a.Key.Host != "" {
 				e.phrase(a.ID, Everywhere)
+			} else if a.Key.System == record.SortingHat && len(a.Key.Key) >= sha1Digits {
+				e.phrase(a.Key.Key[len(a.Key.Key)-sha1Digits:], Everywhere)
 			}
 		}
 	}

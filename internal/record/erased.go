@@ -17,7 +17,7 @@ const (
 // ErasedAlias returns the alias of the erased person whose account this is, or "".
 func (k AccountKey) ErasedAlias() string {
 	const length = len(AliasPrefix) + AliasDigits
-	key := strings.TrimPrefix(k.Key, "@")
+	key := strings.TrimPrefix(strings.TrimPrefix(k.Key, "@"), ProfileKey("").Key)
 	if !strings.HasPrefix(key, AliasPrefix) || len(key) < length || strings.Trim(key[len(AliasPrefix):length], "0123456789abcdef") != "" {
 		return ""
 	}

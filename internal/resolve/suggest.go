@@ -21,7 +21,7 @@ type hint struct{ pro, con string }
 const hintPoints = 6
 
 func (r *resolver) hint(a, b id, pro, con string) {
-	if a != b {
+	if a != b && !r.isErased(a) && !r.isErased(b) {
 		r.hints[pairOf(a, b)] = appendNew(r.hints[pairOf(a, b)], hint{pro, con})
 	}
 }

@@ -30,7 +30,7 @@ func (tx *Tx) Erase(ctx context.Context, plan *erasure.Plan) error {
 		return err
 	}
 	plan.Enter(list)
-	for _, step := range []func(context.Context, *erasure.List) error{tx.keepMarks, tx.eraseText, tx.eraseMessageIDs, tx.eraseSettings} {
+	for _, step := range []func(context.Context, *erasure.List) error{tx.KeepMarks, tx.eraseText, tx.eraseMessageIDs, tx.eraseSettings} {
 		if err := step(ctx, list); err != nil {
 			return err
 		}
@@ -38,9 +38,9 @@ func (tx *Tx) Erase(ctx context.Context, plan *erasure.Plan) error {
 	return tx.PutHealEntry(ctx, HealEntry{Step: Compaction, Version: strconv.FormatInt(time.Now().UnixNano(), 10)})
 }
 
-// keepMarks stores a list's new marks, and takes the accounts that they tell of out of the records
+// KeepMarks stores a list's new marks, and takes the accounts that they tell of out of the records
 // that name accounts.
-func (tx *Tx) keepMarks(ctx context.Context, list *erasure.List) error {
+func (tx *Tx) KeepMarks(ctx context.Context, list *erasure.List) error {
 	marks := list.TakeAdded()
 	if len(marks) == 0 {
 		return nil
@@ -68,7 +68,7 @@ func (b *batchWrite) leaveOutErased(ctx context.Context, batch *record.Batch) er
 	clear(b.accounts) // an erasure may have merged some since the last batch
 	list.LearnBatch(batch)
 	*batch = list.Batch(*batch)
-	return b.tx.keepMarks(ctx, list)
+	return b.tx.KeepMarks(ctx, list)
 }
 
 // withoutErased cleans a text that is about to be stored.
@@ -156,5 +156,5 @@ func (tx *Tx) decisionWithoutErased(ctx context.Context, d record.Decision) (rec
 		return d, err
 	}
 	list.LearnSteps(d.Steps, imported.Key)
-	return list.Decision(d, imported.Key), tx.keepMarks(ctx, list)
+	return list.Decision(d, imported.Key), tx.KeepMarks(ctx, list)
 }
