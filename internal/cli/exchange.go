@@ -85,6 +85,7 @@ func (a *app) exportCommand() *cobra.Command {
 	return formatGroup("export FORMAT", "Write a file to standard output", append(a.otherToolExports(),
 		a.exportFormat("decisions", "The log of decisions, as JSON Lines", (*whodid.DB).ExportDecisions),
 		a.networkFormat(),
+		a.datasetFormat(),
 		a.exportFormat("rules", "Your additions to the automation rules", (*whodid.DB).ExportRules),
 	)...)
 }

@@ -38,6 +38,13 @@ func (p position) encode() string {
 	return string(text)
 }
 
+// Heads returns the commits that a cursor has the whole history of.
+func Heads(cursor string) []string {
+	var at position
+	_ = json.Unmarshal([]byte(cursor), &at) // an empty cursor has none
+	return at.Tips
+}
+
 // Collect emits the commits that are new since the cursor, and withdraws those that are gone.
 func (c Collector) Collect(ctx context.Context, cursor string, emit record.Emit) error {
 	repo := Repository{Dir: c.Location}
