@@ -132,6 +132,29 @@ func TestErasureSparesNamesakesAndOrdinaryWords(t *testing.T) {
 	})
 }
 
+func TestErasureLeavesASurnameThatOthersUseAsAWord(t *testing.T) {
+	db := open(t, testenv.SQLite(t))
+	collectCommits(t, db, testenv.Commit{Author: "Quilla Driver <q@kiln.example>"},
+		testenv.Commit{Author: bo, Message: "Driver update: the driver that Quilla Driver wrote. Thanks, Quilla"})
+	erase(t, db, "q@kiln.example", ErasureOptions{})
+	message := testenv.Rows(t, db, "SELECT message FROM commits WHERE author_name = 'Bo Hale'")[0]
+	if got := strings.TrimSpace(anonymous.ReplaceAllString(message, "X")); got != "Driver update: the driver that X wrote. Thanks, X" {
+		t.Error(got)
+	}
+}
+
+func TestACopyKeepsTheErasedOut(t *testing.T) {
+	from, to := testenv.SQLite(t), testenv.SQLite(t)
+	db := open(t, from)
+	collectCommits(t, db, testenv.Commit{Author: janAtWork})
+	erase(t, db, "Jan Visser", ErasureOptions{})
+	_, err := Copy(t.Context(), from, to)
+	must(t, err)
+	w := &janWorld{t: t, db: open(t, to), location: to}
+	collectCommits(t, w.db, testenv.Commit{Author: janAtWork, Message: "Another"})
+	w.mustBeGone("in the copy")
+}
+
 func TestLaterPeopleKeepTheirNamesAndLaterAccountsLoseTheirs(t *testing.T) {
 	location := testenv.SQLite(t)
 	db := open(t, location)
