@@ -40,7 +40,7 @@ func measureSortingHat(ctx context.Context, b *bench, _ []string) error {
 			if err != nil {
 				return err
 			}
-			fmt.Printf("%s, %s: %.0f MiB\n", step.about, engine, took.mib)
+			fmt.Printf("%s, %s:\n", step.about, engine)
 			b.atMost("seconds", took.wall.Seconds(), step.seconds)
 		}
 	}
