@@ -133,6 +133,6 @@ func (db *DB) Erase(ctx context.Context, by Curator, e *Erasure) (Decision, erro
 // finishErasure does what a killed Erase left. A failure must not lock users out, so Check reports it.
 func (db *DB) finishErasure(ctx context.Context, ledger map[string]HealEntry) {
 	if entry, erased := ledger[store.Compaction]; erased && entry.CompletedAt.IsZero() {
-		_ = db.store.Compact(ctx, 0)
+		_ = db.store.Compact(ctx, time.Second)
 	}
 }

@@ -187,7 +187,8 @@ func storedBytes(t *testing.T, db *DB, location string) map[string][]byte {
 	_, err := db.store.DB().ExecContext(t.Context(), "CHECKPOINT")
 	must(t, err)
 	for _, line := range testenv.Rows(t, db, `SELECT c.relname, c.relkind, encode(pg_read_binary_file(pg_relation_filepath(c.oid)), 'hex') FROM pg_class c
-		WHERE c.relkind IN ('r', 'i', 't') AND c.oid >= 16384`) {
+		WHERE c.relkind IN ('r', 'i', 't') AND EXISTS (
+			SELECT 1 FROM pg_class own WHERE own.relnamespace = current_schema()::text::regnamespace AND c.oid IN (own.oid, own.reltoastrelid))`) {
 		cells := strings.Split(line, "|")
 		stored[cells[0]], err = hex.DecodeString(cells[2])
 		must(t, err)
@@ -198,7 +199,7 @@ func storedBytes(t *testing.T, db *DB, location string) map[string][]byte {
 		}
 	}
 	stored["statistics"] = []byte(strings.Join(testenv.Rows(t, db, "SELECT most_common_vals::text, histogram_bounds::text FROM pg_stats WHERE schemaname = current_schema()"), " "))
-	stored["functions"] = []byte(strings.Join(testenv.Rows(t, db, "SELECT prosrc FROM pg_proc WHERE oid >= 16384"), " "))
+	stored["functions"] = []byte(strings.Join(testenv.Rows(t, db, "SELECT prosrc FROM pg_proc WHERE pronamespace = current_schema()::text::regnamespace"), " "))
 	return stored
 }
 
