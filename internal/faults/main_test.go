@@ -105,7 +105,9 @@ func refused(t *testing.T, cmd *exec.Cmd) string {
 
 func (s site) query(query string) (columns []string, rows [][]string) {
 	s.t.Helper()
-	rows, err := csv.NewReader(strings.NewReader(s.run("sql", "--format", "csv", query))).ReadAll()
+	// SQLite stores email_resolution's times at a fixed width.
+	text := strings.ReplaceAll(s.run("sql", "--format", "csv", query), ".000000Z", "Z")
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	must(s.t, err)
 	return rows[0], rows[1:]
 }
@@ -136,8 +138,7 @@ func (s site) rows() []string {
 					row[i] = ""
 				}
 			}
-			// SQLite stores email_resolution's times at a fixed width.
-			all = append(all, name+": "+strings.ReplaceAll(strings.Join(row, "|"), ".000000Z", "Z"))
+			all = append(all, name+": "+strings.Join(row, "|"))
 		}
 	}
 	slices.Sort(all)
