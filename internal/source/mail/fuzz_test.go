@@ -72,7 +72,10 @@ func FuzzMessage(f *testing.F) {
 
 // An address is never made up, and one that net/mail reads in its plain form is read the same.
 func FuzzAddress(f *testing.F) {
-	for _, seed := range []string{`"Holt, Mira" <mira@kiln.example>`, "mira at kiln.example (Mira)", "=?utf-8?q?Ren=C3=A9?= <r@kiln.example> (x)", "a@kiln.example"} {
+	for _, seed := range []string{
+		`"Holt, Mira" <mira@kiln.example>`, "mira at kiln.example (Mira)", "=?utf-8?q?Ren=C3=A9?= <r@kiln.example> (x)",
+		"Mira <mira@kiln.example> (for <bo@kiln.example>)", `"bo@kiln.example (Bo)" <mira@kiln.example> (x)`, `"a> (b" <mira@kiln.example> (x)`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, value string) {

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,8 +34,16 @@ func parseMailbox(value string) mailbox {
 	return box
 }
 
+// remarkedMailbox is "Name <address> (remark)", where the name or the remark may hold another address.
+var remarkedMailbox = regexp.MustCompile(`^((?:"(?:[^"\\]|\\.)*"|[^"<(])*)<([^<>]*)>\s*\((.*)\)$`)
+
 func cutMailbox(value string) (name, address string) {
 	open := strings.LastIndexByte(value, '<')
+	if open >= 0 && strings.HasSuffix(value, ")") {
+		if parts := remarkedMailbox.FindStringSubmatch(value); parts != nil {
+			return cmp.Or(strings.TrimSpace(parts[1]), parts[3]), parts[2]
+		}
+	}
 	before, comment, commented := strings.Cut(value, " (")
 	if commented && (open < 0 || open > len(before) && strings.HasSuffix(value, ")") && strings.Contains(unobscure(before), "@")) {
 		return strings.TrimSuffix(comment, ")"), before
