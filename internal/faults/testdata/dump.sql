@@ -6,19 +6,19 @@ CREATE TABLE whodid_migration (
 		is_applied INTEGER NOT NULL,
 		tstamp TIMESTAMP DEFAULT (datetime('now'))
 	);
-INSERT INTO whodid_migration VALUES(1,0,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(2,1,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(3,2,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(4,3,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(5,4,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(6,5,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(7,6,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(8,7,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(9,8,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(10,9,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(11,10,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(12,11,1,'2027-01-04 18:21:37');
-INSERT INTO whodid_migration VALUES(13,12,1,'2027-01-04 18:21:37');
+INSERT INTO whodid_migration VALUES(1,0,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(2,1,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(3,2,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(4,3,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(5,4,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(6,5,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(7,6,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(8,7,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(9,8,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(10,9,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(11,10,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(12,11,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(13,12,1,'2027-01-04 18:31:21');
 CREATE TABLE state (
   changes          BIGINT NOT NULL, -- raised by every write that the resolver must see
   resolved         BIGINT NOT NULL,
@@ -26,7 +26,7 @@ CREATE TABLE state (
   resolver_version TEXT NOT NULL,
   user_rules       TEXT NOT NULL
 );
-INSERT INTO state VALUES(18,18,20,'2.1/64f6da5d3b64a803',replace('bot login glaze-bot\n','\n',char(10)));
+INSERT INTO state VALUES(19,19,20,'2.1/64f6da5d3b64a803',replace('bot login glaze-bot\n','\n',char(10)));
 CREATE TABLE source (
   id          INTEGER PRIMARY KEY,
   kind        TEXT NOT NULL,
@@ -44,13 +44,14 @@ CREATE TABLE source (
   notes       TEXT NOT NULL DEFAULT '',
   UNIQUE (location, kind)
 );
-INSERT INTO source VALUES(1,'git','/kiln/oven','','','','kiln','{}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":5253991561735220882}',0,2,1799086897,'','');
-INSERT INTO source VALUES(2,'mail','/kiln/dev.mbox','','','','kiln','{}','{"volumes":{"":{"resume":{"offset":240,"sum":1664130137},"count":2,"version":"491 1799086897162527647"}}}',0,2,1799086897,'','');
-INSERT INTO source VALUES(3,'jira','/kiln/server.json','old.kiln.example','','old.kiln.example','kiln','{}','362 bytes at 1799086897162547737',0,2,1799086897,'','');
-INSERT INTO source VALUES(4,'jira','/kiln/cloud.json','kiln.atlassian.net','','kiln.atlassian.net','kiln','{}','219 bytes at 1799086897162570250',0,2,1799086897,'','');
-INSERT INTO source VALUES(5,'git','http://127.0.0.1:34019/kiln/oven','','','','kiln','{"forge":"gitlab"}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":0}',0,2,1799086898,'','');
-INSERT INTO source VALUES(6,'gitlab','http://127.0.0.1:34019/kiln/oven','127.0.0.1:34019','','127.0.0.1:34019','kiln','{"forge":"gitlab"}','{"id":"5","token":true,"lists":{"child pipelines":"2024-03-01T09:21:00.001Z","deployments":"2024-03-01T09:32:00.001Z","issues":"2024-03-01T09:02:00.001Z","merge requests":"2024-03-01T09:11:00.001Z","pipelines":"2024-03-01T09:20:00.001Z"}}',0,6,1799086898,'','');
-INSERT INTO source VALUES(7,'mailmap','/kiln/names.mailmap','','','','default','','',0,1,1799086899,'','');
+INSERT INTO source VALUES(1,'git','/kiln/oven','','','','kiln','{}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":5253991561735220882}',0,2,1799087481,'','');
+INSERT INTO source VALUES(2,'mail','/kiln/dev.mbox','','','','kiln','{}','{"volumes":{"":{"resume":{"offset":240,"sum":1664130137},"count":2,"version":"491 1799087481091532747"}}}',0,2,1799087481,'','');
+INSERT INTO source VALUES(3,'jira','/kiln/server.json','old.kiln.example','','old.kiln.example','kiln','{}','362 bytes at 1799087481091576312',0,2,1799087481,'','');
+INSERT INTO source VALUES(4,'jira','/kiln/cloud.json','kiln.atlassian.net','','kiln.atlassian.net','kiln','{}','219 bytes at 1799087481091598305',0,2,1799087481,'','');
+INSERT INTO source VALUES(5,'git','http://127.0.0.1:43243/kiln/oven','','','','kiln','{"forge":"gitlab"}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":0}',0,2,1799087482,'','');
+INSERT INTO source VALUES(6,'gitlab','http://127.0.0.1:43243/kiln/oven','127.0.0.1:43243','','127.0.0.1:43243','kiln','{"forge":"gitlab"}','{"id":"5","token":true,"lists":{"child pipelines":"2024-03-01T09:21:00.001Z","deployments":"2024-03-01T09:32:00.001Z","issues":"2024-03-01T09:02:00.001Z","merge requests":"2024-03-01T09:11:00.001Z","pipelines":"2024-03-01T09:20:00.001Z"}}',0,6,1799087482,'','');
+INSERT INTO source VALUES(7,'mail','/kiln/fern.eml','','','','fern','{}','{"loose":{"at":"2027-01-04T18:31:22.758462198Z","sum":15415293270084759513}}',0,2,1799087482,'','');
+INSERT INTO source VALUES(8,'mailmap','/kiln/names.mailmap','','','','default','','',0,1,1799087483,'','');
 CREATE TABLE account (
   id           INTEGER PRIMARY KEY,
   uuid         TEXT NOT NULL UNIQUE,
@@ -73,7 +74,7 @@ CREATE TABLE account (
   kept         INTEGER NOT NULL DEFAULT 0, -- an import wants it, though no source may have seen it
   stale        INTEGER NOT NULL DEFAULT 0  -- its tallies must be counted again
 );
-INSERT INTO account VALUES(1,'c1fa3650-59c6-597f-a465-976d93fb37d6','git:Signature:c1fa3650-59c6-597f-a465-976d93fb37d6','git','','','erased-8ba3287f14-ad921f22','c904ccda66ab91fe@erased.invalid','erased-8ba3287f14-ad921f22','c904ccda66ab91fe@erased.invalid',NULL,'','','','','','',0,0,0);
+INSERT INTO account VALUES(1,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d','git:Signature:9b782cae-7ac4-5a7c-87ba-743453a2cf3d','git','','','erased-0299fb3b00-88c087ff','58dc7414033d49f8@erased.invalid','erased-0299fb3b00-88c087ff','58dc7414033d49f8@erased.invalid',NULL,'','','','','','',0,0,0);
 INSERT INTO account VALUES(2,'c89a5a45-e1dd-504e-b477-3683bdbdcafb','git:Signature:c89a5a45-e1dd-504e-b477-3683bdbdcafb','git','','','Release Helper','helper@kiln.example','release helper','helper@kiln.example',NULL,'','','','','','',0,0,0);
 INSERT INTO account VALUES(3,'867502a7-7e92-5027-8562-5ede70a418a9','git:Signature:867502a7-7e92-5027-8562-5ede70a418a9','git','','','René Roy','desk@kiln.example','rene roy','desk@kiln.example',NULL,'','','','','','',0,0,0);
 INSERT INTO account VALUES(4,'faf92ffe-257f-5715-8b21-6a991ffa2e26','git:Signature:faf92ffe-257f-5715-8b21-6a991ffa2e26','git','','','Ida Frost','frost@clay.example','ida frost','frost@clay.example',NULL,'','','','','','',0,0,0);
@@ -96,17 +97,18 @@ INSERT INTO account VALUES(20,'266a7255-1c16-5104-9139-bb49b47e2003','mail:Sende
 INSERT INTO account VALUES(21,'b3de708a-a02b-5bde-84ab-f4e47a4508a2','jira:JiraAccount:old.kiln.example:mholt','jira','old.kiln.example','mholt','Mira Holt','','mira holt','',NULL,'mholt','','','','','',0,0,0);
 INSERT INTO account VALUES(22,'c5bcf4dd-4221-56d9-8638-40bf25605255','jira:JiraAccount:old.kiln.example:bhale','jira','old.kiln.example','bhale','Bo Hale','','bo hale','',NULL,'bhale','','','','','',0,0,0);
 INSERT INTO account VALUES(23,'3b052e29-c91f-5409-adb2-658ce9edb378','jira:JiraAccount:kiln.atlassian.net:557058:aa','jira','kiln.atlassian.net','557058:aa','Mimi','','mimi','',NULL,'','','','','','',0,0,0);
-INSERT INTO account VALUES(24,'7857b030-c7ee-5a95-a4ce-e01bd3c48cbb','gitlab:GitlabAccount:127.0.0.1:34019:1','gitlab','127.0.0.1:34019','1','Eli Ward','eli@kiln.example','eli ward','eli@kiln.example',NULL,'eli','User','','','Kiln','',0,0,0);
-INSERT INTO account VALUES(25,'01f780c4-e321-546c-908c-4187ee80012d','gitlab:GitlabAccount:127.0.0.1:34019:2','gitlab','127.0.0.1:34019','2','Fay Nunn','','fay nunn','',NULL,'fay','User','','','','',0,0,0);
-INSERT INTO account VALUES(26,'05226ef9-2155-527f-93c1-0fb61f2e592b','gitlab:GitlabAccount:127.0.0.1:34019:3','gitlab','127.0.0.1:34019','3','Gus Roth','','gus roth','',NULL,'gus','','','','','',0,0,0);
-INSERT INTO account VALUES(27,'fc115c28-90c7-5345-b705-cd17d7b8eebc','gitlab:GitlabAccount:127.0.0.1:34019:deleted','gitlab','127.0.0.1:34019','deleted','','','','',NULL,'','','','','','',0,0,0);
-INSERT INTO account VALUES(28,'3bf67de2-d614-54cd-84b8-12f50f7d7208','gitlab:GitlabAccount:127.0.0.1:34019:4','gitlab','127.0.0.1:34019','4','','','','',NULL,'shipper','Bot','','','','',0,0,0);
-INSERT INTO account VALUES(29,'19da3c51-95d6-52ce-82f3-7715064c82cf','roster:User:U1','roster','','U1','Bo Hale','bo@kiln.example','bo hale','bo@kiln.example',NULL,'','','','','','',0,1,0);
-INSERT INTO account VALUES(30,'7c26fd10-cdce-5d18-bd8e-c4e5366977d5','roster:User:U2','roster','','U2','Nia Cole','nia@kiln.example','nia cole','nia@kiln.example',NULL,'','','','','','',0,0,0);
-INSERT INTO account VALUES(31,'2714a7d8-2375-58c5-9243-8f2e5fae531f','tapd:TapdAccount:1:7','devlake','','tapd:TapdAccount:1:7','Bo Hale','hale@club.example','bo hale','hale@club.example',NULL,'bo','','','','','',0,1,0);
-INSERT INTO account VALUES(32,'35689ff3-8633-57c8-aa49-51e449a0fc82','sortinghat:Identity:a1','sortinghat','','a1','Ida Frost','ida@kiln.example','ida frost','ida@kiln.example',NULL,'','','','','','',0,1,0);
-INSERT INTO account VALUES(33,'77fd238c-5883-545f-a6a2-a44f8d140ade','sortinghat:Identity:a2','sortinghat','','a2','Snow','snow@club.example','snow','snow@club.example',NULL,'','','','','','',0,1,0);
-INSERT INTO account VALUES(34,'a57f2188-558e-532b-bd43-913e4a3c83cb','sortinghat:Identity:b1','sortinghat','','b1','','','','',NULL,'','','','','','',0,0,0);
+INSERT INTO account VALUES(24,'6a722495-395f-5201-9f9b-4d89b1e4a042','gitlab:GitlabAccount:127.0.0.1:43243:1','gitlab','127.0.0.1:43243','1','Eli Ward','eli@kiln.example','eli ward','eli@kiln.example',NULL,'eli','User','','','Kiln','',0,0,0);
+INSERT INTO account VALUES(25,'6a54431e-08a2-52df-99ee-46b77626819f','gitlab:GitlabAccount:127.0.0.1:43243:2','gitlab','127.0.0.1:43243','2','Fay Nunn','','fay nunn','',NULL,'fay','User','','','','',0,0,0);
+INSERT INTO account VALUES(26,'9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','gitlab:GitlabAccount:127.0.0.1:43243:3','gitlab','127.0.0.1:43243','3','Gus Roth','','gus roth','',NULL,'gus','','','','','',0,0,0);
+INSERT INTO account VALUES(27,'ea8e1569-c4e9-52d0-8b02-8d0c30430ad5','gitlab:GitlabAccount:127.0.0.1:43243:deleted','gitlab','127.0.0.1:43243','deleted','','','','',NULL,'','','','','','',0,0,0);
+INSERT INTO account VALUES(28,'a7831ce6-7419-51a9-81b5-215007dab4a6','gitlab:GitlabAccount:127.0.0.1:43243:4','gitlab','127.0.0.1:43243','4','','','','',NULL,'shipper','Bot','','','','',0,0,0);
+INSERT INTO account VALUES(29,'748613fa-f3e3-5c82-9f39-214038c93aac','mail:Sender:748613fa-f3e3-5c82-9f39-214038c93aac','mail','','','Mira Holt','m.h@fern.example','mira holt','m.h@fern.example',NULL,'','','','','','',0,0,0);
+INSERT INTO account VALUES(30,'19da3c51-95d6-52ce-82f3-7715064c82cf','roster:User:U1','roster','','U1','Bo Hale','bo@kiln.example','bo hale','bo@kiln.example',NULL,'','','','','','',0,1,0);
+INSERT INTO account VALUES(31,'7c26fd10-cdce-5d18-bd8e-c4e5366977d5','roster:User:U2','roster','','U2','Nia Cole','nia@kiln.example','nia cole','nia@kiln.example',NULL,'','','','','','',0,0,0);
+INSERT INTO account VALUES(32,'2714a7d8-2375-58c5-9243-8f2e5fae531f','tapd:TapdAccount:1:7','devlake','','tapd:TapdAccount:1:7','Bo Hale','hale@club.example','bo hale','hale@club.example',NULL,'bo','','','','','',0,1,0);
+INSERT INTO account VALUES(33,'35689ff3-8633-57c8-aa49-51e449a0fc82','sortinghat:Identity:a1','sortinghat','','a1','Ida Frost','ida@kiln.example','ida frost','ida@kiln.example',NULL,'','','','','','',0,1,0);
+INSERT INTO account VALUES(34,'77fd238c-5883-545f-a6a2-a44f8d140ade','sortinghat:Identity:a2','sortinghat','','a2','Snow','snow@club.example','snow','snow@club.example',NULL,'','','','','','',0,1,0);
+INSERT INTO account VALUES(35,'a57f2188-558e-532b-bd43-913e4a3c83cb','sortinghat:Identity:b1','sortinghat','','b1','','','','',NULL,'','','','','','',0,0,0);
 CREATE TABLE sighting (
   account_id BIGINT NOT NULL,
   field      TEXT NOT NULL,
@@ -120,18 +122,18 @@ INSERT INTO sighting VALUES(21,'login','mholt','mholt',0,0);
 INSERT INTO sighting VALUES(22,'name','Bo Hale','bo hale',0,0);
 INSERT INTO sighting VALUES(22,'login','bhale','bhale',0,0);
 INSERT INTO sighting VALUES(23,'name','Mimi','mimi',0,0);
-INSERT INTO sighting VALUES(24,'name','Eli Ward','eli ward',1799086898,1799086898);
-INSERT INTO sighting VALUES(24,'email','eli@kiln.example','eli@kiln.example',1799086898,1799086898);
-INSERT INTO sighting VALUES(24,'login','eli','eli',1799086898,1799086898);
-INSERT INTO sighting VALUES(24,'type','User','user',1799086898,1799086898);
-INSERT INTO sighting VALUES(24,'organization','Kiln','kiln',1799086898,1799086898);
-INSERT INTO sighting VALUES(25,'name','Fay Nunn','fay nunn',1799086898,1799086898);
-INSERT INTO sighting VALUES(25,'login','fay','fay',1799086898,1799086898);
-INSERT INTO sighting VALUES(25,'type','User','user',1799086898,1799086898);
-INSERT INTO sighting VALUES(26,'name','Gus Roth','gus roth',1799086898,1799086898);
-INSERT INTO sighting VALUES(26,'login','gus','gus',1799086898,1799086898);
-INSERT INTO sighting VALUES(28,'login','shipper','shipper',1799086898,1799086898);
-INSERT INTO sighting VALUES(28,'type','Bot','bot',1799086898,1799086898);
+INSERT INTO sighting VALUES(24,'name','Eli Ward','eli ward',1799087482,1799087482);
+INSERT INTO sighting VALUES(24,'email','eli@kiln.example','eli@kiln.example',1799087482,1799087482);
+INSERT INTO sighting VALUES(24,'login','eli','eli',1799087482,1799087482);
+INSERT INTO sighting VALUES(24,'type','User','user',1799087482,1799087482);
+INSERT INTO sighting VALUES(24,'organization','Kiln','kiln',1799087482,1799087482);
+INSERT INTO sighting VALUES(25,'name','Fay Nunn','fay nunn',1799087482,1799087482);
+INSERT INTO sighting VALUES(25,'login','fay','fay',1799087482,1799087482);
+INSERT INTO sighting VALUES(25,'type','User','user',1799087482,1799087482);
+INSERT INTO sighting VALUES(26,'name','Gus Roth','gus roth',1799087482,1799087482);
+INSERT INTO sighting VALUES(26,'login','gus','gus',1799087482,1799087482);
+INSERT INTO sighting VALUES(28,'login','shipper','shipper',1799087482,1799087482);
+INSERT INTO sighting VALUES(28,'type','Bot','bot',1799087482,1799087482);
 CREATE TABLE fact (
   id         INTEGER PRIMARY KEY,
   source_id  BIGINT NOT NULL,
@@ -161,7 +163,7 @@ INSERT INTO fact VALUES(13,1,1,0,'commit','1df7a9007026e6770db593a59c3f53eb98f87
 INSERT INTO fact VALUES(14,1,1,0,'commit','900c19e16a54e84914bff7ca7237fa0f253d276a',1577844000,1577844000,'','',replace('Change something\n','\n',char(10)));
 INSERT INTO fact VALUES(15,1,1,0,'commit','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',1577840400,1577840400,'','',replace('KILN-1: cool slower\n\nSigned-off-by: Bo Hale <bo@kiln.example>\n','\n',char(10)));
 INSERT INTO fact VALUES(16,2,1,0,'message','mail:JIRA.1@old.kiln.example',1577869200,0,'[jira] [Created] (KILN-1) A crack','','https://old.kiln.example/browse/KILN-1');
-INSERT INTO fact VALUES(17,2,1,0,'message','mail:2@kiln.example',1577955600,0,'Re: [jira] [Created] (KILN-1) A crack','',replace('> A crack\n\nerased-8ba3287f14 saw it too.','\n',char(10)));
+INSERT INTO fact VALUES(17,2,1,0,'message','mail:2@kiln.example',1577955600,0,'Re: [jira] [Created] (KILN-1) A crack','',replace('> A crack\n\nerased-0299fb3b00 saw it too.','\n',char(10)));
 INSERT INTO fact VALUES(18,3,1,0,'issue','jira:JiraIssue:old.kiln.example:1',1577869200,0,'A crack','https://old.kiln.example/browse/KILN-1','');
 INSERT INTO fact VALUES(19,3,1,0,'message','jira:JiraIssueComment:old.kiln.example:5',1577955600,0,'','https://old.kiln.example/browse/KILN-1?focusedCommentId=5','2020-01-02T10:00:00Z');
 INSERT INTO fact VALUES(20,4,1,0,'issue','jira:JiraIssue:kiln.atlassian.net:10001',1577869200,0,'A crack','https://kiln.atlassian.net/browse/KILN-1','');
@@ -180,21 +182,22 @@ INSERT INTO fact VALUES(32,5,0,0,'commit','ed59cc2bd58419b2ee54f20890efe110ebb3a
 INSERT INTO fact VALUES(33,5,0,0,'commit','1df7a9007026e6770db593a59c3f53eb98f87af4',1577847600,1577847600,'','',replace('Change something\n','\n',char(10)));
 INSERT INTO fact VALUES(34,5,0,0,'commit','900c19e16a54e84914bff7ca7237fa0f253d276a',1577844000,1577844000,'','',replace('Change something\n','\n',char(10)));
 INSERT INTO fact VALUES(35,5,0,0,'commit','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',1577840400,1577840400,'','',replace('KILN-1: cool slower\n\nSigned-off-by: Bo Hale <bo@kiln.example>\n','\n',char(10)));
-INSERT INTO fact VALUES(36,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:34019:101',1709283660,1709283660,'Item 101','','');
-INSERT INTO fact VALUES(37,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:34019:501',1709283660,1709283660,'','#note_501','It cracks.');
-INSERT INTO fact VALUES(38,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:34019:503',1709283660,1709283660,'','#note_503','');
-INSERT INTO fact VALUES(39,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:34019:102',1709283720,1709283720,'Item 102','','');
-INSERT INTO fact VALUES(40,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:34019:103',1709283720,1709283720,'','','');
-INSERT INTO fact VALUES(41,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:34019:201',1709284200,1709284200,'Item 201','','');
-INSERT INTO fact VALUES(42,6,1,0,'review','gitlab:GitlabMrComment:127.0.0.1:34019:513',1709284200,1709284200,'','#note_513','');
-INSERT INTO fact VALUES(43,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:34019:511',1709284200,1709284200,'','#note_511','Coverage fell.');
-INSERT INTO fact VALUES(44,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:34019:512',1709284200,1709284200,'','#note_512','Too hot?');
-INSERT INTO fact VALUES(45,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:34019:202',1709284260,1709284260,'Item 202','','');
-INSERT INTO fact VALUES(46,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:34019:301',1709284800,1709284800,'','','');
-INSERT INTO fact VALUES(47,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:34019:302',1709284860,1709284860,'','','');
-INSERT INTO fact VALUES(48,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:34019:5:401',1709285400,1709285400,'Cool it','','');
-INSERT INTO fact VALUES(49,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:34019:5:402',1709285460,1709285460,'','','');
-INSERT INTO fact VALUES(50,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:34019:5:403',1709285520,1709285520,'','','');
+INSERT INTO fact VALUES(36,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:43243:101',1709283660,1709283660,'Item 101','','');
+INSERT INTO fact VALUES(37,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:43243:501',1709283660,1709283660,'','#note_501','It cracks.');
+INSERT INTO fact VALUES(38,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:43243:503',1709283660,1709283660,'','#note_503','');
+INSERT INTO fact VALUES(39,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:43243:102',1709283720,1709283720,'Item 102','','');
+INSERT INTO fact VALUES(40,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:43243:103',1709283720,1709283720,'','','');
+INSERT INTO fact VALUES(41,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',1709284200,1709284200,'Item 201','','');
+INSERT INTO fact VALUES(42,6,1,0,'review','gitlab:GitlabMrComment:127.0.0.1:43243:513',1709284200,1709284200,'','#note_513','');
+INSERT INTO fact VALUES(43,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:43243:511',1709284200,1709284200,'','#note_511','Coverage fell.');
+INSERT INTO fact VALUES(44,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:43243:512',1709284200,1709284200,'','#note_512','Too hot?');
+INSERT INTO fact VALUES(45,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:43243:202',1709284260,1709284260,'Item 202','','');
+INSERT INTO fact VALUES(46,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:43243:301',1709284800,1709284800,'','','');
+INSERT INTO fact VALUES(47,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:43243:302',1709284860,1709284860,'','','');
+INSERT INTO fact VALUES(48,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:43243:5:401',1709285400,1709285400,'Cool it','','');
+INSERT INTO fact VALUES(49,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:43243:5:402',1709285460,1709285460,'','','');
+INSERT INTO fact VALUES(50,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:43243:5:403',1709285520,1709285520,'','','');
+INSERT INTO fact VALUES(51,7,1,0,'message','mail:3@fern.example',1620033300,0,'Ferns','','They grow.');
 CREATE TABLE role (
   fact_id     BIGINT NOT NULL,
   name        TEXT NOT NULL,
@@ -296,6 +299,7 @@ INSERT INTO role VALUES(49,'approver',24,1709285460,NULL);
 INSERT INTO role VALUES(49,'approver',25,1709285460,NULL);
 INSERT INTO role VALUES(49,'deployer',28,1709285460,NULL);
 INSERT INTO role VALUES(49,'triggering-actor',28,1709285460,NULL);
+INSERT INTO role VALUES(51,'author',29,1620033300,0);
 CREATE TABLE tally (
   account_id BIGINT NOT NULL,
   source_id  BIGINT NOT NULL,
@@ -349,6 +353,7 @@ INSERT INTO tally VALUES(25,6,6,1,1709283660,1709285460,X'00000001028a');
 INSERT INTO tally VALUES(26,6,9,4,1709283660,1709285400,X'00000001028a');
 INSERT INTO tally VALUES(27,6,1,0,1709283720,1709283720,X'00000001028a');
 INSERT INTO tally VALUES(28,6,2,1,1709284200,1709285460,X'00000001028a');
+INSERT INTO tally VALUES(29,7,1,1,1620033300,1620033300,X'000000010268000000000001');
 CREATE TABLE committer_tally (
   account_id   BIGINT NOT NULL,
   committer_id BIGINT NOT NULL,
@@ -369,9 +374,9 @@ CREATE TABLE evidence (
   withdrawn  INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (type, account_id, other_id, value, detail, ref, source_id)
 ) WITHOUT ROWID;
-INSERT INTO evidence VALUES('attribution',24,0,'eli@kiln.example','user search','',6,1799086898,0);
+INSERT INTO evidence VALUES('attribution',24,0,'eli@kiln.example','user search','',6,1799087482,0);
 INSERT INTO evidence VALUES('list-address',0,0,'dev@kiln.example','','',2,0,0);
-INSERT INTO evidence VALUES('mailmap',0,0,'Bo J. Hale <bo@kiln.example>','000000000','names.mailmap:1',7,0,0);
+INSERT INTO evidence VALUES('mailmap',0,0,'Bo J. Hale <bo@kiln.example>','000000000','names.mailmap:1',8,0,0);
 INSERT INTO evidence VALUES('mailmap',0,0,'Mira Holt <mira@kiln.example> <mira@home.example>','000000000','.mailmap:1',1,0,0);
 INSERT INTO evidence VALUES('sign-off',15,11,'','','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',1,0,0);
 INSERT INTO evidence VALUES('sign-off',15,11,'','','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',5,0,0);
@@ -385,26 +390,26 @@ CREATE TABLE decision (
   summary     TEXT NOT NULL,
   undoes      BIGINT UNIQUE
 );
-INSERT INTO decision VALUES(1,'44cc4cd0217add9c46a85a505e6d877e6fbd3759b384710569fc850c5afa97c4','tess',1799086899605060,'she told us','merge','kerr@kiln.example and carr@fern.example are one person',NULL);
-INSERT INTO decision VALUES(2,'bd08b90b254ebe39afca0cfc673ea9e0e9013a4726787c78f0cdfaa25eb41faf','tess',1799086899764463,'','split','sam@kiln.example and sam@fern.example are different people',NULL);
-INSERT INTO decision VALUES(3,'4b2e3d216d32bf0aaf0c65b3c10a11cc55ba16101c9ebe83ce44ef11c325ea71','tess',1799086899885621,'','mark','helper@kiln.example is of the kind bot',NULL);
-INSERT INTO decision VALUES(4,'c2e56132f5b789710ac7b064668df7ba9acba34baa906a1bb7651c073824963c','tess',1799086900015151,'','exclude','desk@kiln.example joins nobody',NULL);
-INSERT INTO decision VALUES(5,'c1cdddedd80972252ae6550d491f4b4f5016e898d77c70183e317408db44b9b6','tess',1799086900122809,'','merge','bo@kiln.example and mira@kiln.example are one person',NULL);
-INSERT INTO decision VALUES(6,'undo 5','tess',1799086900259181,'','undo','takes back 5: bo@kiln.example and mira@kiln.example are one person',5);
-INSERT INTO decision VALUES(7,'45f4dc4945bd5442ec1ade3bde1e41eadb8c0aa48294d9ad9890bcd563dba6e8','tess',1799086900381404,'','jira-move','the Jira at old.kiln.example moved to kiln.atlassian.net',NULL);
-INSERT INTO decision VALUES(8,'1718f7a83bde9a165e963419a6cb33b2885a6c6a78cad8204d811d3ced309cf5','tess',1799086900530477,'','import','import teams: add 3',NULL);
-INSERT INTO decision VALUES(9,'62978d11e46af4b9bf2a6f23bedf0775562fdb16c74263c9f46689f88e5acd9b','tess',1799086900638540,'','import','import users: add 2',NULL);
-INSERT INTO decision VALUES(10,'eb90a81ad10c0e108dbc803a0d64842eb2c277f6d565d76d18ceca73f2d87f4e','tess',1799086900776343,'','retire-team','import teams: retire 1',NULL);
-INSERT INTO decision VALUES(11,'558d0ff05f8d855775fc8d7f0b11e4f63ef0d08e5fcf6cba3b992cdece872dc9','tess',1799086900901302,'','retire-user','import users: retire 1',NULL);
-INSERT INTO decision VALUES(12,'a587296f68ba35a31890a5e92d4bba2ff36c56d4653706af3406bfbac0682817','tess',1799086901054537,'','import','import mapping: add 1, link 1',NULL);
-INSERT INTO decision VALUES(13,'903dbbec05b562863e929f1db089bc26727b3ffc5fce561b4c14c3f4e0c0ba0a','tess',1799086901148048,'','declare','Kiln is an organization, also called Kiln, Inc., with addresses at kiln.example',NULL);
-INSERT INTO decision VALUES(14,'9b603ab80c347e9fdbe18708103622422678b9ad58b2bc8fdc1387149821b0c3','tess',1799086901302881,'','declare','addresses at club.example tell no employer',NULL);
-INSERT INTO decision VALUES(15,'d51447f6b83c24429b24fd152beb2bf3b40bf1aa8f1799431a11c2f1c9873eba','tess',1799086901514556,'','affiliate','Bo Hale is affiliated with Fern from 2019-01-01 until 2021-12-31',NULL);
-INSERT INTO decision VALUES(16,'98f7ae5cb4e17170c756803e064703af829510979596726ddebfe9c4aa3ac34b','tess',1799086901655620,'','prefer','person 01000000-0700-0000-0000-000000000000 is shown as Mira K. Holt',NULL);
-INSERT INTO decision VALUES(17,'597f8e6c91d1be8f7b574e0c98b1ef9c3135807fa4069fd7afbc0fe64ab7148f','tess',1799086901839882,'','enroll','import gitdm: add 1',NULL);
-INSERT INTO decision VALUES(18,'a8be4b5b2a9513f7b08eca3f5218e967a0582101de153d5c54fdf3697cb86cfc','tess',1799086901960675,'','import','import sortinghat: add 2',NULL);
-INSERT INTO decision VALUES(19,'ca8047f27af61873ca408fae688678afb05c410a001c2c315189056aa74a7594','tess',1799086902150678,'','retire-individual','import sortinghat: retire 1',NULL);
-INSERT INTO decision VALUES(20,'6654ae86d5059d0fd65470b166a0a883ba350aa52f163071d91a525fc724e9c4','tess',1799086902292063,'','erase','a person was erased, and is now erased-8ba3287f14',NULL);
+INSERT INTO decision VALUES(1,'e755c10e28f6703f6d036aefea53fd7cb0a9fa8db670f26602583c62c0d14f5d','tess',1799087483230209,'she told us','merge','kerr@kiln.example and carr@fern.example are one person',NULL);
+INSERT INTO decision VALUES(2,'2e9badca6a3fc368c06226cc82b65027bf0e8f68d1c03b106bd1854487fd72f4','tess',1799087483327010,'','split','sam@kiln.example and sam@fern.example are different people',NULL);
+INSERT INTO decision VALUES(3,'5a9c96167b736b4bda1632bc2c40eaf0b009369c9719bc5ae4653f13f158f5b7','tess',1799087483423252,'','mark','helper@kiln.example is of the kind bot',NULL);
+INSERT INTO decision VALUES(4,'2b78b1efaae0354ca56e7642ce42507e77d014a471c27978ca59faf59e321f5f','tess',1799087483534166,'','exclude','desk@kiln.example joins nobody',NULL);
+INSERT INTO decision VALUES(5,'4100bfbdda8fbf6363c484e19124186e338e2433be2b5ed580069a1885f52a48','tess',1799087483622189,'','merge','bo@kiln.example and mira@kiln.example are one person',NULL);
+INSERT INTO decision VALUES(6,'undo 5','tess',1799087483733208,'','undo','takes back 5: bo@kiln.example and mira@kiln.example are one person',5);
+INSERT INTO decision VALUES(7,'81a852be61e0431fa117d72ffd3f046f01dbd18c717cacae34573743b12b390b','tess',1799087483839735,'','jira-move','the Jira at old.kiln.example moved to kiln.atlassian.net',NULL);
+INSERT INTO decision VALUES(8,'a7606ad4d5fcfbf1d66577fb4424f279623092f831008d945e07b675d67c1ad8','tess',1799087484073036,'','import','import teams: add 3',NULL);
+INSERT INTO decision VALUES(9,'eb0aa57b97333d444d866912ff7e5d6f48dc4d4fc1898a823b3ec5b0b4117783','tess',1799087484239040,'','import','import users: add 2',NULL);
+INSERT INTO decision VALUES(10,'6d06268da67412ca2b60dea856b9c9a9c64ba2ae5683b62e2676f161f03d263e','tess',1799087484414478,'','retire-team','import teams: retire 1',NULL);
+INSERT INTO decision VALUES(11,'89c04439d19061f87cf1f3813f92a6b29746187557d40a5e54f595d7316271f2','tess',1799087484620162,'','retire-user','import users: retire 1',NULL);
+INSERT INTO decision VALUES(12,'43959289ee7e88a48e4cd855b8a542bcb5f5a6431379c418aae8a75c0a8f6a2d','tess',1799087484772715,'','import','import mapping: add 1, link 1',NULL);
+INSERT INTO decision VALUES(13,'a85cb9a90a8f10579c5ae503fec0726a9bfe4fc25532f22c8c7e0f5453d3f97b','tess',1799087484917578,'','declare','Kiln is an organization, also called Kiln, Inc., with addresses at kiln.example',NULL);
+INSERT INTO decision VALUES(14,'c22c032b965131083e6a33cbd54bebaf4f7dfa69735ab491d13c50d90a30fab3','tess',1799087485139061,'','declare','addresses at club.example tell no employer',NULL);
+INSERT INTO decision VALUES(15,'cc4e247a8144ca26a194440af6824ee9873e3955799376ca5382ef37c1be8d3a','tess',1799087485307656,'','affiliate','Bo Hale is affiliated with Fern from 2019-01-01 until 2021-12-31',NULL);
+INSERT INTO decision VALUES(16,'e975d800ef43f31722622366f8a310c481cac07ceb967c33dca8e1ae27ac7b7a','tess',1799087485399231,'','prefer','person 01000000-0700-0000-0000-000000000000 is shown as Mira K. Holt',NULL);
+INSERT INTO decision VALUES(17,'767a469d0e2f1e7e399e3c3704d348e41c5481ab5d0a083866a9046d869a8509','tess',1799087485562755,'','enroll','import gitdm: add 1',NULL);
+INSERT INTO decision VALUES(18,'2b7a5a34daf816c2620beaefd8a0fe4611bc6fefae9ebf3af8424600a47007d3','tess',1799087485678698,'','import','import sortinghat: add 2',NULL);
+INSERT INTO decision VALUES(19,'44345876001a07ad18948181da26fb48ebadb874a330402e2d8f1d6c29f3bc39','tess',1799087485834008,'','retire-individual','import sortinghat: retire 1',NULL);
+INSERT INTO decision VALUES(20,'6c588c3e99a67836f2365f81631747b012c4e30d9ea27c818c52e165e59454bd','tess',1799087486044075,'','erase','a person was erased, and is now erased-0299fb3b00',NULL);
 CREATE TABLE step (
   decision BIGINT NOT NULL,
   position BIGINT NOT NULL,
@@ -436,7 +441,7 @@ INSERT INTO step VALUES(18,0,'set-individual','{"action":"set-individual","indiv
 INSERT INTO step VALUES(18,1,'enroll','{"action":"enroll","left":[{"account":"35689ff3-8633-57c8-aa49-51e449a0fc82"}],"value":"sortinghat","employments":[{"organization":"Moss","origin":"hat.json, individual a1"}]}');
 INSERT INTO step VALUES(18,2,'set-individual','{"action":"set-individual","individual":{"id":"b1","identities":[{"id":"b1","source":"slack","username":"U123"}]}}');
 INSERT INTO step VALUES(19,0,'retire-individual','{"action":"retire-individual","value":"b1"}');
-INSERT INTO step VALUES(20,0,'erase','{"action":"erase","value":"erased-8ba3287f14"}');
+INSERT INTO step VALUES(20,0,'erase','{"action":"erase","value":"erased-0299fb3b00"}');
 CREATE TABLE standing (
   id         INTEGER PRIMARY KEY, -- the account
   kind       TEXT NOT NULL,
@@ -456,11 +461,11 @@ CREATE TABLE standing (
   last_at    BIGINT NOT NULL,
   digest     BIGINT NOT NULL
 );
-INSERT INTO standing VALUES(1,'human',1,'c1fa3650-59c6-597f-a465-976d93fb37d6','minted','',NULL,'',NULL,'','','',1,1,1577890800,1577890800,-1621402800376322384);
+INSERT INTO standing VALUES(1,'human',1,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d','minted','',NULL,'',NULL,'','','',1,1,1577890800,1577890800,9128995729123895270);
 INSERT INTO standing VALUES(2,'bot',NULL,NULL,'','',NULL,'tess marked it as bot on 2027-01-04.',NULL,'','','',1,1,1577887200,1577887200,-4440803113518530520);
 INSERT INTO standing VALUES(3,'human',3,'867502a7-7e92-5027-8562-5ede70a418a9','minted','',NULL,'A curator excluded the address desk@kiln.example, so it joins nobody.',NULL,'','','',1,1,1577883600,1577883600,7484155847096328404);
 INSERT INTO standing VALUES(4,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','name','','frost@clay.example','',6,'name','Both have the name "Ida Frost".','Ida Frost',1,1,1577880000,1577880000,-6784912698054868380);
-INSERT INTO standing VALUES(5,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','sortinghat','','snow@club.example','',33,'sortinghat','SortingHat''s identity stands for this account.','SortingHat''s individual a1',1,1,1577876400,1577876400,937976022694180932);
+INSERT INTO standing VALUES(5,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','sortinghat','','snow@club.example','',34,'sortinghat','SortingHat''s identity stands for this account.','SortingHat''s individual a1',1,1,1577876400,1577876400,-7283058814718737869);
 INSERT INTO standing VALUES(6,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','sortinghat','','ida@kiln.example','',NULL,'','','',1,1,1577872800,1577872800,2262346635782959787);
 INSERT INTO standing VALUES(7,'human',7,'7ba8219d-752e-5172-8a0e-94aa63cfd72d','minted','','sam@fern.example','',NULL,'','','',1,1,1577869200,1577869200,-7759349667255569573);
 INSERT INTO standing VALUES(8,'human',8,'7b30b606-2bf0-507e-9531-f7d18cd5a37d','minted','','sam@kiln.example','',NULL,'','','',1,1,1577865600,1577865600,8217424697710239421);
@@ -470,24 +475,25 @@ INSERT INTO standing VALUES(11,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8'
 INSERT INTO standing VALUES(12,'human',17,'01000000-0700-0000-0000-000000000000','mailmap','mholt','mira@home.example','',14,'mailmap','The mailmap shows both as Mira Holt <mira@kiln.example>.','.mailmap:1: Mira Holt <mira@kiln.example> <mira@home.example>',1,1,1577851200,1577851200,5981135796726764944);
 INSERT INTO standing VALUES(13,'human',17,'01000000-0700-0000-0000-000000000000','noreply','mholt','7+mholt@users.noreply.github.com','',17,'noreply','The noreply address holds the id of this forge account.','7+mholt@users.noreply.github.com',1,1,1577847600,1577847600,2196760520316910842);
 INSERT INTO standing VALUES(14,'human',17,'01000000-0700-0000-0000-000000000000','resolution','mholt','mira@kiln.example','',17,'resolution','The address mira@kiln.example resolved to the GitHub login mholt (manual, 2022-01-01).','mira@kiln.example',1,1,1577844000,1577844000,2092177110735384301);
-INSERT INTO standing VALUES(15,'human',24,'7857b030-c7ee-5a95-a4ce-e01bd3c48cbb','attribution','',NULL,'',24,'attribution','127.0.0.1:34019 gave the address eli@kiln.example to this user on 2027-01-04 (strategy: user search).','eli@kiln.example',1,1,1577840400,1577840400,4409571386389983799);
+INSERT INTO standing VALUES(15,'human',24,'6a722495-395f-5201-9f9b-4d89b1e4a042','attribution','',NULL,'',24,'attribution','127.0.0.1:43243 gave the address eli@kiln.example to this user on 2027-01-04 (strategy: user search).','eli@kiln.example',1,1,1577840400,1577840400,-6519773593080800832);
 INSERT INTO standing VALUES(16,'human',16,'21c3eeaf-278b-5996-9d90-6e437ccb5996','minted','','odd@kiln.example','',NULL,'','','',1,0,1577840400,1577840400,5242054464750642362);
 INSERT INTO standing VALUES(17,'human',17,'01000000-0700-0000-0000-000000000000','noreply','mholt',NULL,'',NULL,'','','',0,0,0,0,-8360239262262469715);
 INSERT INTO standing VALUES(18,'relay',NULL,NULL,'','',NULL,'It matches the automation rule "relay name *(jira)".',NULL,'','','',1,0,1577869200,1577869200,-8261026101056651395);
 INSERT INTO standing VALUES(19,'human',17,'01000000-0700-0000-0000-000000000000','name','',NULL,'',21,'name','Both have the name "Mira Holt".','Mira Holt',0,0,0,0,-7670432677321963337);
 INSERT INTO standing VALUES(20,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','mailmap','bhale',NULL,'',11,'mailmap','The mailmap shows both as Bo J. Hale <bo@kiln.example>.','names.mailmap:1: Bo J. Hale <bo@kiln.example>',1,1,1577955600,1577955600,461628681548767146);
 INSERT INTO standing VALUES(21,'human',17,'01000000-0700-0000-0000-000000000000','login','mholt',NULL,'',17,'login','Both have the login "mholt".','mholt',1,0,1577869200,1577869200,8902020746848082504);
-INSERT INTO standing VALUES(22,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','name','bhale',NULL,'',31,'name','Both have the name "Bo Hale".','Bo Hale',1,1,1577955600,1577955600,8812620721042389071);
+INSERT INTO standing VALUES(22,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','name','bhale',NULL,'',32,'name','Both have the name "Bo Hale".','Bo Hale',1,1,1577955600,1577955600,3832102892751588792);
 INSERT INTO standing VALUES(23,'human',17,'01000000-0700-0000-0000-000000000000','moved-reporter','',NULL,'',21,'moved-reporter','They are the reporter of KILN-1 before and after its move to kiln.atlassian.net.','KILN-1',0,0,0,0,-1935905308957666009);
-INSERT INTO standing VALUES(24,'human',24,'7857b030-c7ee-5a95-a4ce-e01bd3c48cbb','attribution','eli','eli@kiln.example','',NULL,'','','',3,1,1709283660,1709285460,-2898788833349909908);
-INSERT INTO standing VALUES(25,'human',25,'01f780c4-e321-546c-908c-4187ee80012d','minted','fay',NULL,'',NULL,'','','',6,1,1709283660,1709285460,3188749137623335756);
-INSERT INTO standing VALUES(26,'human',26,'05226ef9-2155-527f-93c1-0fb61f2e592b','minted','gus',NULL,'',NULL,'','','',9,4,1709283660,1709285400,4532419470483340713);
+INSERT INTO standing VALUES(24,'human',24,'6a722495-395f-5201-9f9b-4d89b1e4a042','attribution','eli','eli@kiln.example','',NULL,'','','',3,1,1709283660,1709285460,-2050575811776434234);
+INSERT INTO standing VALUES(25,'human',25,'6a54431e-08a2-52df-99ee-46b77626819f','minted','fay',NULL,'',NULL,'','','',6,1,1709283660,1709285460,-8444929299447325021);
+INSERT INTO standing VALUES(26,'human',26,'9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','minted','gus',NULL,'',NULL,'','','',9,4,1709283660,1709285400,7645908317094019413);
 INSERT INTO standing VALUES(27,'deleted',NULL,NULL,'','',NULL,'It stands for every user that the service has forgotten.',NULL,'','','',1,0,1709283720,1709283720,-7262099763169759954);
 INSERT INTO standing VALUES(28,'bot',NULL,NULL,'','shipper',NULL,'It matches the automation rule "bot type bot".',NULL,'','','',2,1,1709284200,1709285460,8311549237193408919);
-INSERT INTO standing VALUES(29,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','address','',NULL,'',11,'address','Both have the same address.','bo@kiln.example',0,0,0,0,2086666660886459178);
-INSERT INTO standing VALUES(31,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','decision','bo','hale@club.example','',29,'decision','tess merged them on 2027-01-04.','decision 12',0,0,0,0,8037517447466768443);
-INSERT INTO standing VALUES(32,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','sortinghat','',NULL,'',6,'sortinghat','SortingHat''s identity stands for this account.','SortingHat''s individual a1',0,0,0,0,4884492770812183829);
-INSERT INTO standing VALUES(33,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','sortinghat','',NULL,'',32,'sortinghat','SortingHat has both in one individual.','SortingHat''s individual a1',0,0,0,0,-2274531107369509383);
+INSERT INTO standing VALUES(29,'human',29,'748613fa-f3e3-5c82-9f39-214038c93aac','minted','','m.h@fern.example','',NULL,'','','',1,1,1620033300,1620033300,2888798052755971143);
+INSERT INTO standing VALUES(30,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','address','',NULL,'',11,'address','Both have the same address.','bo@kiln.example',0,0,0,0,-3797808698393491907);
+INSERT INTO standing VALUES(32,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','decision','bo','hale@club.example','',30,'decision','tess merged them on 2027-01-04.','decision 12',0,0,0,0,-5712558883687281529);
+INSERT INTO standing VALUES(33,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','sortinghat','',NULL,'',6,'sortinghat','SortingHat''s identity stands for this account.','SortingHat''s individual a1',0,0,0,0,-4142273254680298958);
+INSERT INTO standing VALUES(34,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','sortinghat','',NULL,'',33,'sortinghat','SortingHat has both in one individual.','SortingHat''s individual a1',0,0,0,0,4483172952602285524);
 CREATE TABLE person (
   id         INTEGER PRIMARY KEY, -- the anchor account
   cntrb_id   TEXT NOT NULL,
@@ -504,7 +510,7 @@ CREATE TABLE person (
   last_at    BIGINT NOT NULL,
   digest     BIGINT NOT NULL
 );
-INSERT INTO person VALUES(1,'c1fa3650-59c6-597f-a465-976d93fb37d6','c1fa3650-59c6-597f-a465-976d93fb37d6','erased-8ba3287f14','','',NULL,NULL,1,1,1,1577890800,1577890800,5409093866073782760);
+INSERT INTO person VALUES(1,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d','9b782cae-7ac4-5a7c-87ba-743453a2cf3d','erased-0299fb3b00','','',NULL,NULL,1,1,1,1577890800,1577890800,-2546114519920849756);
 INSERT INTO person VALUES(3,'867502a7-7e92-5027-8562-5ede70a418a9','867502a7-7e92-5027-8562-5ede70a418a9','René Roy','','',NULL,NULL,1,1,1,1577883600,1577883600,800670868654429852);
 INSERT INTO person VALUES(6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','d6a0605a-3074-59d2-b0c7-ce7a4114df96','Ida Frost','ida@kiln.example','',NULL,NULL,5,3,3,1577872800,1577880000,-552405405437028225);
 INSERT INTO person VALUES(7,'7ba8219d-752e-5172-8a0e-94aa63cfd72d','7ba8219d-752e-5172-8a0e-94aa63cfd72d','Sam Smith','sam@fern.example','',NULL,NULL,1,1,1,1577869200,1577869200,2965455209385248683);
@@ -513,9 +519,10 @@ INSERT INTO person VALUES(10,'e49b3b60-d3cc-5f9f-933f-ca3f7cf3f70c','e49b3b60-d3
 INSERT INTO person VALUES(11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','U1','Bo Hale','bo@kiln.example','bhale',NULL,NULL,5,4,3,1577840400,1577955600,-556371109883144453);
 INSERT INTO person VALUES(16,'21c3eeaf-278b-5996-9d90-6e437ccb5996','21c3eeaf-278b-5996-9d90-6e437ccb5996','Odd �','odd@kiln.example','',NULL,NULL,1,1,0,1577840400,1577840400,6586295143449728206);
 INSERT INTO person VALUES(17,'01000000-0700-0000-0000-000000000000','01000000-0700-0000-0000-000000000000','Mira K. Holt','mira@kiln.example','mholt',17,NULL,7,4,3,1577844000,1577869200,-2187496569601231246);
-INSERT INTO person VALUES(24,'7857b030-c7ee-5a95-a4ce-e01bd3c48cbb','7857b030-c7ee-5a95-a4ce-e01bd3c48cbb','Eli Ward','eli@kiln.example','eli',NULL,24,2,4,2,1577840400,1709285460,-9170515325416637831);
-INSERT INTO person VALUES(25,'01f780c4-e321-546c-908c-4187ee80012d','01f780c4-e321-546c-908c-4187ee80012d','Fay Nunn','','fay',NULL,25,1,6,1,1709283660,1709285460,7912681265971430408);
-INSERT INTO person VALUES(26,'05226ef9-2155-527f-93c1-0fb61f2e592b','05226ef9-2155-527f-93c1-0fb61f2e592b','Gus Roth','','gus',NULL,26,1,9,4,1709283660,1709285400,-4600565060037408620);
+INSERT INTO person VALUES(24,'6a722495-395f-5201-9f9b-4d89b1e4a042','6a722495-395f-5201-9f9b-4d89b1e4a042','Eli Ward','eli@kiln.example','eli',NULL,24,2,4,2,1577840400,1709285460,244528481414767195);
+INSERT INTO person VALUES(25,'6a54431e-08a2-52df-99ee-46b77626819f','6a54431e-08a2-52df-99ee-46b77626819f','Fay Nunn','','fay',NULL,25,1,6,1,1709283660,1709285460,1487241580949564397);
+INSERT INTO person VALUES(26,'9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','Gus Roth','','gus',NULL,26,1,9,4,1709283660,1709285400,-7875320068145176995);
+INSERT INTO person VALUES(29,'748613fa-f3e3-5c82-9f39-214038c93aac','748613fa-f3e3-5c82-9f39-214038c93aac','Mira Holt','m.h@fern.example','',NULL,NULL,1,1,1,1620033300,1620033300,370407870488824745);
 CREATE TABLE suggestion (
   id         INTEGER PRIMARY KEY,
   account_id BIGINT NOT NULL,
@@ -525,6 +532,7 @@ CREATE TABLE suggestion (
   cons       TEXT NOT NULL,
   digest     BIGINT NOT NULL
 );
+INSERT INTO suggestion VALUES(124554051603,29,19,897,replace('Both have the name "Mira Holt".\nThey use the same time zone.','\n',char(10)),'They have no project in common.',8984189375251216651);
 CREATE TABLE warning (
   id         INTEGER PRIMARY KEY,
   account_id BIGINT,
@@ -579,8 +587,8 @@ CREATE TABLE pull (
   base_branch  TEXT NOT NULL,
   head_branch  TEXT NOT NULL
 );
-INSERT INTO pull VALUES(41,'gitlab:GitlabProject:127.0.0.1:34019:5',1,'gid://gitlab/MergeRequest/201','MERGED',1709284200,0,'bb','aa','','');
-INSERT INTO pull VALUES(45,'gitlab:GitlabProject:127.0.0.1:34019:5',2,'gid://gitlab/MergeRequest/202','OPEN',0,0,'','cc','','');
+INSERT INTO pull VALUES(41,'gitlab:GitlabProject:127.0.0.1:43243:5',1,'gid://gitlab/MergeRequest/201','MERGED',1709284200,0,'bb','aa','','');
+INSERT INTO pull VALUES(45,'gitlab:GitlabProject:127.0.0.1:43243:5',2,'gid://gitlab/MergeRequest/202','OPEN',0,0,'','cc','','');
 CREATE TABLE comment (
   id          INTEGER PRIMARY KEY,
   msg_id      BIGINT NOT NULL,
@@ -592,11 +600,11 @@ CREATE TABLE comment (
   state       TEXT NOT NULL
 );
 INSERT INTO comment VALUES(19,7992781417206437002,1,'','jira:JiraIssue:old.kiln.example:1',5,'','');
-INSERT INTO comment VALUES(37,4383745731318572472,1,'gitlab:GitlabProject:127.0.0.1:34019:5','gitlab:GitlabIssue:127.0.0.1:34019:101',501,'gid://gitlab/Note/501','');
-INSERT INTO comment VALUES(38,6697497934655428247,1,'gitlab:GitlabProject:127.0.0.1:34019:5','gitlab:GitlabIssue:127.0.0.1:34019:101',503,'gid://gitlab/Note/503','');
-INSERT INTO comment VALUES(42,3122462106405229868,3,'gitlab:GitlabProject:127.0.0.1:34019:5','gitlab:GitlabMergeRequest:127.0.0.1:34019:201',513,'gid://gitlab/Note/513','APPROVED');
-INSERT INTO comment VALUES(43,2973693574129624075,1,'gitlab:GitlabProject:127.0.0.1:34019:5','gitlab:GitlabMergeRequest:127.0.0.1:34019:201',511,'gid://gitlab/Note/511','');
-INSERT INTO comment VALUES(44,1006315558741264717,2,'gitlab:GitlabProject:127.0.0.1:34019:5','gitlab:GitlabMergeRequest:127.0.0.1:34019:201',512,'gid://gitlab/DiffNote/512','');
+INSERT INTO comment VALUES(37,5043249329184029083,1,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabIssue:127.0.0.1:43243:101',501,'gid://gitlab/Note/501','');
+INSERT INTO comment VALUES(38,7687149136047628253,1,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabIssue:127.0.0.1:43243:101',503,'gid://gitlab/Note/503','');
+INSERT INTO comment VALUES(42,2305508038380271690,3,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',513,'gid://gitlab/Note/513','APPROVED');
+INSERT INTO comment VALUES(43,1906643869522103521,1,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',511,'gid://gitlab/Note/511','');
+INSERT INTO comment VALUES(44,746270616041103198,2,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',512,'gid://gitlab/DiffNote/512','');
 CREATE TABLE run (
   id              INTEGER PRIMARY KEY,
   repo            TEXT NOT NULL,
@@ -616,11 +624,11 @@ CREATE TABLE run (
   queued_ms       BIGINT NOT NULL,
   child           INTEGER NOT NULL
 );
-INSERT INTO run VALUES(46,'gitlab:GitlabProject:127.0.0.1:34019:5','http://127.0.0.1:34019/Kiln/Oven','','SUCCESS','DONE','','success','','bb','main','',1709284800,1709284920,90000,0,0);
-INSERT INTO run VALUES(47,'gitlab:GitlabProject:127.0.0.1:34019:5','http://127.0.0.1:34019/Kiln/Oven','','','IN_PROGRESS','','running','','cc','','',0,0,0,0,1);
-INSERT INTO run VALUES(48,'gitlab:GitlabProject:127.0.0.1:34019:5','http://127.0.0.1:34019/Kiln/Oven','ship','SUCCESS','DONE','','success','production','bb','main','gitlab:GitlabPipeline:127.0.0.1:34019:301',0,1709285400,0,0,0);
-INSERT INTO run VALUES(49,'gitlab:GitlabProject:127.0.0.1:34019:5','http://127.0.0.1:34019/Kiln/Oven','production','FAILURE','DONE','','failed','production','bb','','',0,1709285460,0,0,0);
-INSERT INTO run VALUES(50,'gitlab:GitlabProject:127.0.0.1:34019:5','http://127.0.0.1:34019/Kiln/Oven','staging','','OTHER','','blocked','staging','cc','','',0,0,0,0,0);
+INSERT INTO run VALUES(46,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','','SUCCESS','DONE','','success','','bb','main','',1709284800,1709284920,90000,0,0);
+INSERT INTO run VALUES(47,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','','','IN_PROGRESS','','running','','cc','','',0,0,0,0,1);
+INSERT INTO run VALUES(48,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','ship','SUCCESS','DONE','','success','production','bb','main','gitlab:GitlabPipeline:127.0.0.1:43243:301',0,1709285400,0,0,0);
+INSERT INTO run VALUES(49,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','production','FAILURE','DONE','','failed','production','bb','','',0,1709285460,0,0,0);
+INSERT INTO run VALUES(50,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','staging','','OTHER','','blocked','staging','cc','','',0,0,0,0,0);
 CREATE TABLE mail (
   id                INTEGER PRIMARY KEY,
   -- What the archive gave.
@@ -659,7 +667,8 @@ CREATE TABLE mail (
   clean_text        TEXT           -- derived; NULL if it is the raw text
 );
 INSERT INTO mail VALUES(16,'JIRA.1@old.kiln.example',7914601916331404807,2656708954612,'"Mira Holt (Jira)" <jira@old.kiln.example>','jira@old.kiln.example',18,'mbox','dev@kiln.example','','','',0,0,'issue_event','subject','mc-1','KILN-1','Created','A crack','old.kiln.example',0,'Mira Holt','','','',0,'','','qs-w1','',NULL);
-INSERT INTO mail VALUES(17,'2@kiln.example',4716409438545763941,2320342475462,'Bo Hale <bo@kiln.example>','bo@kiln.example',20,'mbox','dev@kiln.example','','JIRA.1@old.kiln.example','JIRA.1@old.kiln.example',0,0,'discuss','default','mc-1','','','','',0,'','','','',0,'','','qs-w1','','erased-8ba3287f14 saw it too.');
+INSERT INTO mail VALUES(17,'2@kiln.example',4716409438545763941,2320342475462,'Bo Hale <bo@kiln.example>','bo@kiln.example',20,'mbox','dev@kiln.example','','JIRA.1@old.kiln.example','JIRA.1@old.kiln.example',0,0,'discuss','default','mc-1','','','','',0,'','','','',0,'','','qs-w1','','erased-0299fb3b00 saw it too.');
+INSERT INTO mail VALUES(51,'3@fern.example',3184120238094543671,694416386805,'Mira Holt <m.h@fern.example>','m.h@fern.example',29,'maildir','','','','',0,0,'discuss','default','mc-1','','','','',0,'','','','',0,'','','qs-w1','',NULL);
 CREATE TABLE issue (
   id          INTEGER PRIMARY KEY,
   repo        TEXT NOT NULL,
@@ -673,13 +682,14 @@ CREATE TABLE issue (
 );
 INSERT INTO issue VALUES(18,'',1,1,'','KILN-1','',0,0);
 INSERT INTO issue VALUES(20,'',10001,1,'','KILN-1','',0,0);
-INSERT INTO issue VALUES(36,'gitlab:GitlabProject:127.0.0.1:34019:5',101,1,'gid://gitlab/Issue/101','','',1,1709283660);
-INSERT INTO issue VALUES(39,'gitlab:GitlabProject:127.0.0.1:34019:5',102,2,'gid://gitlab/Issue/102','','',1,1709283720);
-INSERT INTO issue VALUES(40,'gitlab:GitlabProject:127.0.0.1:34019:5',103,3,'gid://gitlab/Issue/103','','',0,0);
+INSERT INTO issue VALUES(36,'gitlab:GitlabProject:127.0.0.1:43243:5',101,1,'gid://gitlab/Issue/101','','',1,1709283660);
+INSERT INTO issue VALUES(39,'gitlab:GitlabProject:127.0.0.1:43243:5',102,2,'gid://gitlab/Issue/102','','',1,1709283720);
+INSERT INTO issue VALUES(40,'gitlab:GitlabProject:127.0.0.1:43243:5',103,3,'gid://gitlab/Issue/103','','',0,0);
 CREATE TABLE ticket_basis (
   project TEXT PRIMARY KEY,
   basis   TEXT NOT NULL
 );
+INSERT INTO ticket_basis VALUES('fern','7.2 map[old.kiln.example:kiln.atlassian.net]tk-v1');
 INSERT INTO ticket_basis VALUES('kiln','2.2 3.2 4.2 6.6 1.2 5.2 map[old.kiln.example:kiln.atlassian.net]tk-v1');
 CREATE TABLE ticket (
   id              INTEGER PRIMARY KEY, -- the public issue_id
@@ -702,10 +712,10 @@ CREATE TABLE ticket (
   comments        BIGINT NOT NULL,
   digest          BIGINT NOT NULL
 );
+INSERT INTO ticket VALUES(38028013627365723,'kiln',36,'GitLab API',NULL,101,1,NULL,'Item 101',1,1709283660,1709283660,1709283660,0,NULL,24,25,2,4979838083690149227);
 INSERT INTO ticket VALUES(803159082052172820,'kiln',20,'JIRA API','KILN-1',-7819187391948991153,1,10001,'A crack',0,1577869200,0,0,0,NULL,21,NULL,3,6707182530536637897);
-INSERT INTO ticket VALUES(2589463480014827303,'kiln',39,'GitLab API',NULL,102,2,NULL,'Item 102',1,1709283720,1709283720,1709283720,0,NULL,27,26,0,-8849095970829715088);
-INSERT INTO ticket VALUES(7482418664515731240,'kiln',36,'GitLab API',NULL,101,1,NULL,'Item 101',1,1709283660,1709283660,1709283660,0,NULL,24,25,2,6523636799347343960);
-INSERT INTO ticket VALUES(7768465063151179554,'kiln',40,'GitLab API',NULL,103,3,NULL,'',0,1709283720,1709283720,0,0,NULL,26,NULL,0,5576710704521109396);
+INSERT INTO ticket VALUES(5294279116245079555,'kiln',39,'GitLab API',NULL,102,2,NULL,'Item 102',1,1709283720,1709283720,1709283720,0,NULL,27,26,0,2536903998640858354);
+INSERT INTO ticket VALUES(6363071167198492212,'kiln',40,'GitLab API',NULL,103,3,NULL,'',0,1709283720,1709283720,0,0,NULL,26,NULL,0,4465115870530431659);
 CREATE TABLE ticket_link (
   id        INTEGER PRIMARY KEY, -- the fact of a comment or mail
   project   TEXT NOT NULL,
@@ -718,8 +728,8 @@ CREATE TABLE ticket_link (
 INSERT INTO ticket_link VALUES(16,'kiln',803159082052172820,NULL,NULL,1,5127303071992273278);
 INSERT INTO ticket_link VALUES(17,'kiln',803159082052172820,NULL,NULL,1,685542883630873634);
 INSERT INTO ticket_link VALUES(19,'kiln',803159082052172820,NULL,NULL,1,2169994180417474908);
-INSERT INTO ticket_link VALUES(37,'kiln',7482418664515731240,NULL,NULL,1,-1565049621674840482);
-INSERT INTO ticket_link VALUES(38,'kiln',7482418664515731240,NULL,NULL,1,-7633926137100662882);
+INSERT INTO ticket_link VALUES(37,'kiln',38028013627365723,NULL,NULL,1,-1916933636023755295);
+INSERT INTO ticket_link VALUES(38,'kiln',38028013627365723,NULL,NULL,1,-3730782690624485122);
 CREATE TABLE ticket_tie (
   id         INTEGER PRIMARY KEY,
   project    TEXT NOT NULL,
@@ -742,10 +752,10 @@ CREATE TABLE heal_ledger (
   position     BIGINT NOT NULL,
   completed_at BIGINT NOT NULL
 );
-INSERT INTO heal_ledger VALUES('quotes','qs-w1',0,1799086897);
-INSERT INTO heal_ledger VALUES('tickets','mc-1/tk-v1',0,1799086897);
-INSERT INTO heal_ledger VALUES('identities','2.1/64f6da5d3b64a803',0,1799086897);
-INSERT INTO heal_ledger VALUES('erasure','1799086902292032083',0,1799086902);
+INSERT INTO heal_ledger VALUES('quotes','qs-w1',0,1799087481);
+INSERT INTO heal_ledger VALUES('tickets','mc-1/tk-v1',0,1799087481);
+INSERT INTO heal_ledger VALUES('identities','2.1/64f6da5d3b64a803',0,1799087481);
+INSERT INTO heal_ledger VALUES('erasure','1799087486044052227',0,1799087486);
 CREATE TABLE address_miss (
   host      TEXT NOT NULL,
   digest    BIGINT NOT NULL,
@@ -753,20 +763,20 @@ CREATE TABLE address_miss (
   asked_at  BIGINT NOT NULL,  -- Unix microseconds
   PRIMARY KEY (host, digest)
 ) WITHOUT ROWID;
-INSERT INTO address_miss VALUES('127.0.0.1:34019',49276530931979483,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',654668676560306035,1,1799086898968115);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',2208703197610494516,1,1799086898968115);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',2528887333025335204,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',3191667662223040823,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',3681353288527526715,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',4020960442033372217,1,1799086898968115);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',4751239584729813696,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',6055499859330304345,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',6798914801608470960,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',6906402723609557710,1,1799086898968115);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',7630527515131683100,1,1799086898926878);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',8357231436057246493,1,1799086898968115);
-INSERT INTO address_miss VALUES('127.0.0.1:34019',8771829464313262935,1,1799086898926878);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',49276530931979483,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',654668676560306035,1,1799087482551005);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',2208703197610494516,1,1799087482551005);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',2528887333025335204,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',3191667662223040823,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',3681353288527526715,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',4020960442033372217,1,1799087482551005);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',4751239584729813696,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',6055499859330304345,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',6798914801608470960,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',6906402723609557710,1,1799087482551005);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',7630527515131683100,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',8357231436057246493,1,1799087482551005);
+INSERT INTO address_miss VALUES('127.0.0.1:43243',8771829464313262935,1,1799087482542825);
 CREATE TABLE token (
   hash       TEXT PRIMARY KEY, -- SHA-256 of the secret, in hex
   name       TEXT NOT NULL,
@@ -774,8 +784,8 @@ CREATE TABLE token (
   created_at BIGINT NOT NULL,
   revoked_at BIGINT NOT NULL DEFAULT 0
 );
-INSERT INTO token VALUES('d44cbee64cd181dcb897bd0195205206ff575affc7550f2d3bc3f9993badea6e','tess','curator',1799086902,0);
-INSERT INTO token VALUES('d97d7aa666c12f50323460edff89e1bd568980085bb3834fc4cc60b60a940611','dashboard','read-only',1799086902,1799086902);
+INSERT INTO token VALUES('a1b0c6cc6875bbc6fe0a5a636da683b50534e01c2a3bf0216bd57bbf25adcaae','tess','curator',1799087486,0);
+INSERT INTO token VALUES('d27380298a70c16be967c75528b4c9fadb56af155ec59874ac436d249901c85c','dashboard','read-only',1799087486,1799087486);
 CREATE TABLE schedule (
   every         BIGINT NOT NULL, -- 0 is off
   waiting_since BIGINT NOT NULL,
@@ -791,13 +801,13 @@ CREATE TABLE task (
 CREATE TABLE figures (
   body TEXT NOT NULL
 );
-INSERT INTO figures VALUES('{"Census":{"sources":0,"accounts":{"bot":2,"deleted":1,"human":28,"relay":1},"signatures":16,"unlinked":0,"people":12,"suggestions":0},"BySource":{"1":{"people":10,"by_people":14,"automated":1,"unassigned":0},"2":{"people":1,"by_people":1,"automated":0,"unassigned":0},"3":{"people":2,"by_people":1,"automated":0,"unassigned":0},"4":{"people":0,"by_people":0,"automated":0,"unassigned":0},"5":{"people":0,"by_people":0,"automated":0,"unassigned":0},"6":{"people":3,"by_people":6,"automated":1,"unassigned":0},"7":{"people":0,"by_people":0,"automated":0,"unassigned":0}},"Active":{"600":10,"650":3},"Systems":["devlake","git","github","gitlab","jira","mail","roster","sortinghat"]}');
+INSERT INTO figures VALUES('{"Census":{"sources":0,"accounts":{"bot":2,"deleted":1,"human":29,"relay":1},"signatures":16,"unlinked":0,"people":13,"suggestions":1},"BySource":{"1":{"people":10,"by_people":14,"automated":1,"unassigned":0},"2":{"people":1,"by_people":1,"automated":0,"unassigned":0},"3":{"people":2,"by_people":1,"automated":0,"unassigned":0},"4":{"people":0,"by_people":0,"automated":0,"unassigned":0},"5":{"people":0,"by_people":0,"automated":0,"unassigned":0},"6":{"people":3,"by_people":6,"automated":1,"unassigned":0},"7":{"people":1,"by_people":1,"automated":0,"unassigned":0},"8":{"people":0,"by_people":0,"automated":0,"unassigned":0}},"Active":{"600":10,"616":1,"650":3},"Systems":["devlake","git","github","gitlab","jira","mail","roster","sortinghat"]}');
 CREATE TABLE finder (
   id      INTEGER PRIMARY KEY,
   digest  BIGINT NOT NULL,
   entries BLOB NOT NULL
 );
-INSERT INTO finder VALUES(0,5262064382742698256,X'0202020202e0cfe5e00b646769743a5369676e61747572653a63316661333635302d353963362d353937662d613436352d3937366439336662333764360a68756d616e066769740c006b696c6e00766572617365642d386261333238376631342d61643932316632320063393034636364613636616239316665406572617365642e696e76616c6964004863316661333635302d353963362d353937662d613436352d393736643933666233376436040000000000646769743a5369676e61747572653a63383961356134352d653164642d353034652d623437372d33363833626462646361666206626f74066769740c006b696c6e004672656c656173652068656c7065720068656c706572406b696c6e2e6578616d706c6500000606020202a0dfe4e00b646769743a5369676e61747572653a38363735303261372d376539322d353032372d383536322d3565646537306134313861390a68756d616e066769740c006b696c6e003672656e6520726f79006465736b406b696c6e2e6578616d706c65004838363735303261372d376539322d353032372d383536322d356564653730613431386139080c00000000646769743a5369676e61747572653a66616639326666652d323537662d353731352d386232312d3661393931666661326532360a68756d616e066769740c006b696c6e003a6964612066726f73740066726f737440636c61792e6578616d706c6500000a0c00000000646769743a5369676e61747572653a38653962623332302d373661372d353835632d623465312d6263316565343465613938390a68756d616e066769740c006b696c6e002e736e6f7700736e6f7740636c75622e6578616d706c6500000c0c0a060680a7e4e00b646769743a5369676e61747572653a64366130363035612d333037342d353964322d623063372d6365376134313134646639360a68756d616e066769740c006b696c6e00366964612066726f737400696461406b696c6e2e6578616d706c65004864366130363035612d333037342d353964322d623063372d6365376134313134646639360e0e020202a0fee2e00b646769743a5369676e61747572653a37626138323139642d373532652d353137322d386130652d3934616136336366643732640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406665726e2e6578616d706c65004837626138323139642d373532652d353137322d386130652d393461613633636664373264101002020280c6e2e00b646769743a5369676e61747572653a37623330623630362d326266302d353037652d393533312d6637643138636435613337640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406b696c6e2e6578616d706c65004837623330623630362d326266302d353037652d393533312d663764313863643561333764121400000000646769743a5369676e61747572653a65333866666136662d626232362d353764662d613266652d6131326630346466653636340a68756d616e066769740c006b696c6e0038746f766520636172720063617272406665726e2e6578616d706c6500001414040404e08de2e00b646769743a5369676e61747572653a65343962336236302d643363632d356639662d393333662d6361336637636633663730630a68756d616e066769740c006b696c6e0036616e6e206b657272006b657272406b696c6e2e6578616d706c65004865343962336236302d643363632d356639662d393333662d63613366376366336637306316160a0608a0c4ede00b646769743a5369676e61747572653a30313462346236662d643861632d356530652d626666642d6231623665313066333662380a68756d616e066769740c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c654830313462346236662d643861632d356530652d626666642d623162366531306633366238182200000000646769743a5369676e61747572653a35363733393436622d353334342d356261362d623737392d3265366263646335373138660a68756d616e066769740c006b696c6e00546d697261006d69726140686f6d652e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001a2200000000646769743a5369676e61747572653a35363862313132322d326261302d356431352d393935652d3265306332646238363433380a68756d616e066769740c006b696c6e00786d2e20686f6c7400372b6d686f6c744075736572732e6e6f7265706c792e6769746875622e636f6d006d686f6c74006d697261206b2e20686f6c7400001c2200000000646769743a5369676e61747572653a34633662666637362d396164312d353333392d383365662d3866326638313937396539340a68756d616e066769740c006b696c6e005e6d69726120686f6c74006d697261406b696c6e2e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001e3000000000646769743a5369676e61747572653a33313332323836642d343166372d353766642d623162662d3030386130366366373133610a68756d616e066769740c006b696c6e0034656c69207761726400656c69406b696c6e2e6578616d706c6500002020020002a0bcdfe00b646769743a5369676e61747572653a32316333656561662d323738622d353939362d396439302d3665343337636362353939360a68756d616e066769740c006b696c6e00326f646420efbfbd006f6464406b696c6e2e6578616d706c65004832316333656561662d323738622d353939362d396439302d36653433376363623539393622220e0608a0fee2e00b306769746875623a4769746875624163636f756e743a313a370a68756d616e0c676974687562002a00006d686f6c74006d697261206b2e20686f6c74004830313030303030302d303730302d303030302d303030302d303030303030303030303030240000000000606d61696c3a53656e6465723a35376532613136352d653961632d353139662d616336352d6564323832306534386632330a72656c6179086d61696c0c006b696c6e004e6d69726120686f6c7420286a69726129006a697261406f6c642e6b696c6e2e6578616d706c650000262200000000606d61696c3a53656e6465723a32323131316561392d666564652d353762352d626633632d6139356565393762383938300a68756d616e086d61696c0c006b696c6e00326d69726120686f6c740000006d697261206b2e20686f6c740000281600000000606d61696c3a53656e6465723a32363661373235352d316331362d353130342d393133392d6262343962343765323030330a68756d616e086d61696c0c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c65002a22000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6d686f6c740a68756d616e086a6972610c006b696c6e003c6d69726120686f6c7400006d686f6c74006d697261206b2e20686f6c7400002c16000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6268616c650a68756d616e086a6972610c006b696c6e001c626f2068616c6500006268616c65002e22000000005a6a6972613a4a6972614163636f756e743a6b696c6e2e61746c61737369616e2e6e65743a3535373035383a61610a68756d616e086a6972610c006b696c6e00286d696d690000006d697261206b2e20686f6c7400003030040408a8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33343031393a310a68756d616e0c6769746c61620c006b696c6e003a656c69207761726400656c69406b696c6e2e6578616d706c6500656c694837383537623033302d633765652d356139352d613463652d653031626433633438636262323202020ca8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33343031393a320a68756d616e0c6769746c61620c006b696c6e001a666179206e756e6e00006661794830316637383063342d653332312d353436632d393038632d3431383765653830303132643434020812b0808dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33343031393a330a68756d616e0c6769746c61620c006b696c6e001a67757320726f746800006775734830353232366566392d323135352d353237662d393363312d306662363166326535393262360000000000586769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33343031393a64656c657465640e64656c657465640c6769746c61620c006b696c6e00040000003800000000004c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33343031393a3406626f740c6769746c61620c006b696c6e0012000073686970706572003a16000000001c726f737465723a557365723a55310a68756d616e0c726f737465720030626f2068616c6500626f406b696c6e2e6578616d706c6500003e160000000028746170643a546170644163636f756e743a313a370a68756d616e0e6465766c616b650038626f2068616c650068616c6540636c75622e6578616d706c6500626f00400c000000002c736f7274696e676861743a4964656e746974793a61310a68756d616e14736f7274696e6768617400366964612066726f737400696461406b696c6e2e6578616d706c650000420c000000002c736f7274696e676861743a4964656e746974793a61320a68756d616e14736f7274696e67686174002e736e6f7700736e6f7740636c75622e6578616d706c650000');
+INSERT INTO finder VALUES(0,129411361514945378,X'0202020202e0cfe5e00b646769743a5369676e61747572653a39623738326361652d376163342d356137632d383762612d3734333435336132636633640a68756d616e066769740c006b696c6e00766572617365642d303239396662336230302d38386330383766660035386463373431343033336434396638406572617365642e696e76616c6964004839623738326361652d376163342d356137632d383762612d373433343533613263663364040000000000646769743a5369676e61747572653a63383961356134352d653164642d353034652d623437372d33363833626462646361666206626f74066769740c006b696c6e004672656c656173652068656c7065720068656c706572406b696c6e2e6578616d706c6500000606020202a0dfe4e00b646769743a5369676e61747572653a38363735303261372d376539322d353032372d383536322d3565646537306134313861390a68756d616e066769740c006b696c6e003672656e6520726f79006465736b406b696c6e2e6578616d706c65004838363735303261372d376539322d353032372d383536322d356564653730613431386139080c00000000646769743a5369676e61747572653a66616639326666652d323537662d353731352d386232312d3661393931666661326532360a68756d616e066769740c006b696c6e003a6964612066726f73740066726f737440636c61792e6578616d706c6500000a0c00000000646769743a5369676e61747572653a38653962623332302d373661372d353835632d623465312d6263316565343465613938390a68756d616e066769740c006b696c6e002e736e6f7700736e6f7740636c75622e6578616d706c6500000c0c0a060680a7e4e00b646769743a5369676e61747572653a64366130363035612d333037342d353964322d623063372d6365376134313134646639360a68756d616e066769740c006b696c6e00366964612066726f737400696461406b696c6e2e6578616d706c65004864366130363035612d333037342d353964322d623063372d6365376134313134646639360e0e020202a0fee2e00b646769743a5369676e61747572653a37626138323139642d373532652d353137322d386130652d3934616136336366643732640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406665726e2e6578616d706c65004837626138323139642d373532652d353137322d386130652d393461613633636664373264101002020280c6e2e00b646769743a5369676e61747572653a37623330623630362d326266302d353037652d393533312d6637643138636435613337640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406b696c6e2e6578616d706c65004837623330623630362d326266302d353037652d393533312d663764313863643561333764121400000000646769743a5369676e61747572653a65333866666136662d626232362d353764662d613266652d6131326630346466653636340a68756d616e066769740c006b696c6e0038746f766520636172720063617272406665726e2e6578616d706c6500001414040404e08de2e00b646769743a5369676e61747572653a65343962336236302d643363632d356639662d393333662d6361336637636633663730630a68756d616e066769740c006b696c6e0036616e6e206b657272006b657272406b696c6e2e6578616d706c65004865343962336236302d643363632d356639662d393333662d63613366376366336637306316160a0608a0c4ede00b646769743a5369676e61747572653a30313462346236662d643861632d356530652d626666642d6231623665313066333662380a68756d616e066769740c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c654830313462346236662d643861632d356530652d626666642d623162366531306633366238182200000000646769743a5369676e61747572653a35363733393436622d353334342d356261362d623737392d3265366263646335373138660a68756d616e066769740c006b696c6e00546d697261006d69726140686f6d652e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001a2200000000646769743a5369676e61747572653a35363862313132322d326261302d356431352d393935652d3265306332646238363433380a68756d616e066769740c006b696c6e00786d2e20686f6c7400372b6d686f6c744075736572732e6e6f7265706c792e6769746875622e636f6d006d686f6c74006d697261206b2e20686f6c7400001c2200000000646769743a5369676e61747572653a34633662666637362d396164312d353333392d383365662d3866326638313937396539340a68756d616e066769740c006b696c6e005e6d69726120686f6c74006d697261406b696c6e2e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001e3000000000646769743a5369676e61747572653a33313332323836642d343166372d353766642d623162662d3030386130366366373133610a68756d616e066769740c006b696c6e0034656c69207761726400656c69406b696c6e2e6578616d706c6500002020020002a0bcdfe00b646769743a5369676e61747572653a32316333656561662d323738622d353939362d396439302d3665343337636362353939360a68756d616e066769740c006b696c6e00326f646420efbfbd006f6464406b696c6e2e6578616d706c65004832316333656561662d323738622d353939362d396439302d36653433376363623539393622220e0608a0fee2e00b306769746875623a4769746875624163636f756e743a313a370a68756d616e0c676974687562002a00006d686f6c74006d697261206b2e20686f6c74004830313030303030302d303730302d303030302d303030302d303030303030303030303030240000000000606d61696c3a53656e6465723a35376532613136352d653961632d353139662d616336352d6564323832306534386632330a72656c6179086d61696c0c006b696c6e004e6d69726120686f6c7420286a69726129006a697261406f6c642e6b696c6e2e6578616d706c650000262200000000606d61696c3a53656e6465723a32323131316561392d666564652d353762352d626633632d6139356565393762383938300a68756d616e086d61696c0c006b696c6e00326d69726120686f6c740000006d697261206b2e20686f6c740000281600000000606d61696c3a53656e6465723a32363661373235352d316331362d353130342d393133392d6262343962343765323030330a68756d616e086d61696c0c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c65002a22000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6d686f6c740a68756d616e086a6972610c006b696c6e003c6d69726120686f6c7400006d686f6c74006d697261206b2e20686f6c7400002c16000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6268616c650a68756d616e086a6972610c006b696c6e001c626f2068616c6500006268616c65002e22000000005a6a6972613a4a6972614163636f756e743a6b696c6e2e61746c61737369616e2e6e65743a3535373035383a61610a68756d616e086a6972610c006b696c6e00286d696d690000006d697261206b2e20686f6c7400003030040408a8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a310a68756d616e0c6769746c61620c006b696c6e003a656c69207761726400656c69406b696c6e2e6578616d706c6500656c694836613732323439352d333935662d353230312d396639622d346438396231653461303432323202020ca8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a320a68756d616e0c6769746c61620c006b696c6e001a666179206e756e6e00006661794836613534343331652d303861322d353264662d393965652d3436623737363236383139663434020812b0808dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a330a68756d616e0c6769746c61620c006b696c6e001a67757320726f746800006775734839323530353634612d663963342d353966612d383265662d376366376264326633326231360000000000586769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a64656c657465640e64656c657465640c6769746c61620c006b696c6e00040000003800000000004c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a3406626f740c6769746c61620c006b696c6e0012000073686970706572003a3a020202a8fcfd880c606d61696c3a53656e6465723a37343836313366612d663365332d356338322d396633392d3231343033386339336161630a68756d616e086d61696c0c006665726e00366d69726120686f6c74006d2e68406665726e2e6578616d706c65004837343836313366612d663365332d356338322d396633392d3231343033386339336161633c16000000001c726f737465723a557365723a55310a68756d616e0c726f737465720030626f2068616c6500626f406b696c6e2e6578616d706c65000040160000000028746170643a546170644163636f756e743a313a370a68756d616e0e6465766c616b650038626f2068616c650068616c6540636c75622e6578616d706c6500626f00420c000000002c736f7274696e676861743a4964656e746974793a61310a68756d616e14736f7274696e6768617400366964612066726f737400696461406b696c6e2e6578616d706c650000440c000000002c736f7274696e676861743a4964656e746974793a61320a68756d616e14736f7274696e67686174002e736e6f7700736e6f7740636c75622e6578616d706c650000');
 CREATE TABLE affiliation (
   id           INTEGER PRIMARY KEY,
   project      TEXT NOT NULL, -- empty for all
@@ -826,6 +836,7 @@ INSERT INTO affiliation VALUES(16777216,'',-9223372036854775808,9223372036854775
 INSERT INTO affiliation VALUES(20971520,'',1546300800,1640995200,'Fern','decision',15,NULL,986778069954403274);
 INSERT INTO affiliation VALUES(22020096,'',1577836800,1577923200,'Kiln','work_address',NULL,14,-1083127790965310851);
 INSERT INTO affiliation VALUES(23068672,'',1546300800,1640995200,'Fern','decision',15,NULL,-4913283662184409387);
+INSERT INTO affiliation VALUES(30408704,'',-9223372036854775808,9223372036854775807,'fern.example','shared_domain',NULL,29,4255404113801103432);
 CREATE TABLE employment (
   id           INTEGER PRIMARY KEY,
   project      TEXT NOT NULL,
@@ -861,18 +872,18 @@ CREATE TABLE erased (
   learned     INTEGER NOT NULL,
   PRIMARY KEY (digest, alias, reach)
 ) WITHOUT ROWID;
-INSERT INTO erased VALUES(-8222990788401648809,'erased-8ba3287f14',2,49580,2,'',0);
-INSERT INTO erased VALUES(-3386250480956508317,'erased-8ba3287f14',3,22151,5,'',0);
-INSERT INTO erased VALUES(-2346383668868832561,'erased-8ba3287f14',3,52221,2,'',0);
-INSERT INTO erased VALUES(-771511443724637191,'erased-8ba3287f14',3,17736,1,'',0);
-INSERT INTO erased VALUES(862426327229351960,'erased-8ba3287f14',2,49580,1,'',0);
-INSERT INTO erased VALUES(4133374297008682745,'erased-8ba3287f14',0,0,0,'c1fa3650-59c6-597f-a465-976d93fb37d6',0);
-INSERT INTO erased VALUES(5669826931794028210,'erased-8ba3287f14',0,0,0,'',0);
-INSERT INTO erased VALUES(7498108990416656114,'erased-8ba3287f14',0,52221,1,'',0);
+INSERT INTO erased VALUES(1295519360422641129,'erased-0299fb3b00',0,17787,1,'',0);
+INSERT INTO erased VALUES(2020998567903429557,'erased-0299fb3b00',0,0,0,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d',0);
+INSERT INTO erased VALUES(3619825660111086085,'erased-0299fb3b00',0,0,0,'',0);
+INSERT INTO erased VALUES(4476368329954188600,'erased-0299fb3b00',2,64484,1,'',0);
+INSERT INTO erased VALUES(4846387682340087139,'erased-0299fb3b00',2,64484,2,'',0);
+INSERT INTO erased VALUES(5025461094224138454,'erased-0299fb3b00',3,12875,5,'',0);
+INSERT INTO erased VALUES(6911238694093248477,'erased-0299fb3b00',3,47993,1,'',0);
+INSERT INTO erased VALUES(8043830982032027889,'erased-0299fb3b00',3,17787,2,'',0);
 CREATE TABLE erasure_secret (
   secret TEXT NOT NULL
 );
-INSERT INTO erasure_secret VALUES('4Z5D7YGUOZQWQW7K2EZPRRYYLF');
+INSERT INTO erasure_secret VALUES('KN6AAF7OHCD2F6BGBZJNOMVSRR');
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('whodid_migration',13);
 CREATE INDEX account_by_public_id ON account  (public_id);
