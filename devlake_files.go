@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/whodid/whodid/identity"
+	"github.com/whodid/whodid/internal/erasure"
 	"github.com/whodid/whodid/internal/exchange"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"
@@ -46,8 +47,8 @@ func (db *DB) ImportUsers(ctx context.Context, r io.Reader, options ImportOption
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "users", options, loadGuardedDirectory, func(d guardedDirectory) (roster.Plan, error) {
-		return d.planUsers(rows, options.Replace)
+	return importPlan(ctx, db, "users", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
+		return planUsers(d, erased, rows, options.Replace)
 	})
 }
 
@@ -57,7 +58,7 @@ func (db *DB) ImportTeams(ctx context.Context, r io.Reader, options ImportOption
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "teams", options, store.Reader.Teams, func(teams *roster.Roster) (roster.Plan, error) {
+	return importPlan(ctx, db, "teams", options, store.Reader.Teams, func(teams *roster.Roster, _ *erasure.List) (roster.Plan, error) {
 		return teams.PlanTeams(rows, options.Replace)
 	})
 }
@@ -69,8 +70,8 @@ func (db *DB) ImportMapping(ctx context.Context, r io.Reader, options ImportOpti
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "mapping", options, loadGuardedDirectory, func(d guardedDirectory) (roster.Plan, error) {
-		return d.planMapping(rows)
+	return importPlan(ctx, db, "mapping", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
+		return planMapping(d, erased, rows)
 	})
 }
 
@@ -100,7 +101,7 @@ func (db *DB) try(ctx context.Context, dryRun bool, change func(*store.Tx) error
 }
 
 func importPlan[State any](ctx context.Context, db *DB, what string, options ImportOptions,
-	load func(store.Reader, context.Context) (State, error), draft func(State) (roster.Plan, error),
+	load func(store.Reader, context.Context) (State, error), draft func(State, *erasure.List) (roster.Plan, error),
 ) (result Imported, err error) {
 	err = db.try(ctx, options.DryRun, func(tx *store.Tx) error {
 		if err := tx.Derive(ctx, resolver); err != nil {
@@ -110,10 +111,14 @@ func importPlan[State any](ctx context.Context, db *DB, what string, options Imp
 		if err != nil {
 			return err
 		}
-		plan, err := draft(state)
+		erased, err := tx.Erased(ctx)
+		if err != nil {
+			return err
+		}
+		plan, err := draft(state, erased)
 		result = Imported{Changes: plan.Changes, Unchanged: plan.Unchanged, Notes: plan.Notes, Summary: summarize(plan.Changes)}
-		if guarded, ok := any(state).(learner); ok && err == nil {
-			err = guarded.keepLearned(ctx, tx)
+		if erased != nil && err == nil {
+			err = tx.KeepMarks(ctx, erased) // the file may have shown more of their accounts
 		}
 		if err != nil || len(plan.Steps) == 0 {
 			return blameFile(err)

@@ -5,9 +5,11 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/whodid/whodid/internal/erasure"
 	"github.com/whodid/whodid/internal/exchange"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"
+	"github.com/whodid/whodid/internal/store"
 )
 
 // ImportGitdm records the employers in one of gitdm's files as one decision: CNCF's
@@ -18,5 +20,7 @@ func (db *DB) ImportGitdm(ctx context.Context, name string, r io.Reader, options
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "gitdm", options, loadGuardedHistory, func(h guardedHistory) (roster.Plan, error) { return h.planGitdm(file), nil })
+	return importPlan(ctx, db, "gitdm", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
+		return planGitdm(h, erased, file), nil
+	})
 }

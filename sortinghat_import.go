@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/whodid/whodid/internal/erasure"
 	"github.com/whodid/whodid/internal/exchange"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"
 	"github.com/whodid/whodid/internal/source/sortinghat"
+	"github.com/whodid/whodid/internal/store"
 )
 
 // ImportSortingHat records what is new in SortingHat's JSON export as one decision. Why cites the
@@ -48,8 +50,8 @@ func (db *DB) ImportSortingHatServer(ctx context.Context, from SortingHatServer,
 }
 
 func (db *DB) importRegistry(ctx context.Context, registry record.Registry, origin string, options ImportOptions) (Imported, error) {
-	return importPlan(ctx, db, "sortinghat", options, loadGuardedHistory, func(h guardedHistory) (roster.Plan, error) {
-		return h.planRegistry(registry, origin, options.Replace)
+	return importPlan(ctx, db, "sortinghat", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
+		return planRegistry(h, erased, registry, origin, options.Replace)
 	})
 }
 
