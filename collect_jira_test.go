@@ -12,15 +12,17 @@ import (
 	"github.com/whodid/whodid/internal/testenv"
 )
 
-func TestJirasAuthorsSurviveACopyThatNamesNobody(t *testing.T) {
-	snapshot := func(summary string, who *jiratest.User, day int) string {
+// jiraExport is an export of one issue with one comment, as of a day.
+func jiraExport(summary string, who *jiratest.User, day int) string {
 		at := time.Date(2021, 3, 1, 0, 0, 0, 0, time.UTC)
 		return jiratest.Export("https://jira.kiln.example", &jiratest.Issue{
 			ID: 1, Key: "KILN-1", Summary: summary, Reporter: who, Assignee: who, Created: at, Updated: at.AddDate(0, 0, day),
-			Comments: []jiratest.Comment{{ID: 2, Author: who, At: at, Body: "It sticks"}},
+			Comments: []jiratest.Comment{{ID: 2, Author: who, At: at.AddDate(0, 0, day), Body: "It sticks"}},
 		})
-	}
-	older, newer := snapshot("Old", &jiratest.User{Key: "ada", Name: "ada", DisplayName: "Ada Quill"}, 1), snapshot("New", nil, 2)
+}
+
+func TestJirasAuthorsSurviveACopyThatNamesNobody(t *testing.T) {
+	older, newer := jiraExport("Old", &jiratest.User{Key: "ada", Name: "ada", DisplayName: "Ada Quill"}, 1), jiraExport("New", nil, 2)
 	type file struct{ name, text string }
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		for name, files := range map[string][]file{
@@ -45,6 +47,46 @@ func TestJirasAuthorsSurviveACopyThatNamesNobody(t *testing.T) {
 			if strings.Join(got, " ") != "author reporter New" {
 				t.Errorf("%s: got %q", name, got)
 			}
+		}
+	})
+}
+
+func TestABorrowedAuthorFollowsTheCopiesInAnyOrder(t *testing.T) {
+	user := func(key string) *jiratest.User { return &jiratest.User{Key: key, DisplayName: key} }
+	dir := t.TempDir()
+	file := func(name, text string) string { return writeFile(t, filepath.Join(dir, name+".jsonl"), text) }
+	adas, bos, nobodys := jiraExport("First", user("ada"), 1), jiraExport("Second", user("bo"), 2), jiraExport("Third", nil, 3)
+	first, second, third, all := file("first", adas), file("second", bos), file("third", nobodys), file("all", bos+nobodys+adas)
+	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
+		want := func(db *DB, roles, accounts string) {
+			t.Helper()
+			settled(t, db)
+			got := testenv.Rows(t, db, "SELECT c.role || '=' || a.user_name FROM activity c JOIN accounts a ON a.id = c.account_id ORDER BY 1")
+			listed := testenv.Rows(t, db, "SELECT user_name FROM accounts ORDER BY 1")
+			if strings.Join(got, " ") != roles || strings.Join(listed, " ") != accounts {
+				t.Errorf("got %q and accounts %q, want %q and %q", got, listed, roles, accounts)
+			}
+		}
+		collect := func(db *DB, paths ...string) *DB {
+			for _, path := range paths {
+				_, err := db.Collect(t.Context(), []string{path}, CollectOptions{})
+				must(t, err)
+			}
+			return db
+		}
+		disable := func(db *DB, path string) {
+			_, err := db.EnableSource(t.Context(), path, false)
+			must(t, err)
+		}
+		want(collect(open(t, newDB()), all), "author=bo reporter=bo", "ada bo")
+		for _, order := range [][]string{{first, second, third}, {first, third, second}, {third, first, second}} {
+			db := collect(open(t, newDB()), order...)
+			want(db, "author=bo reporter=bo", "ada bo")
+			disable(db, second)
+			want(db, "author=ada reporter=ada", "ada")
+			disable(db, first)
+			want(db, "", "")
+			want(collect(db, second), "author=bo reporter=bo", "bo")
 		}
 	})
 }

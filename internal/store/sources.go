@@ -108,7 +108,7 @@ func (tx *Tx) enableSource(ctx context.Context, id int64, enabled bool) error {
 	if _, err := tx.exec(ctx, statement, id); err != nil {
 		return err
 	}
-	return tx.settle(ctx, "f.ref IN (SELECT ref FROM fact WHERE source_id = $1)", id)
+	return tx.settleCopies(ctx, "f.ref IN (SELECT ref FROM fact WHERE source_id = $1)", id)
 }
 
 // FinishRun records how a source's last run ended. An empty failure means success.

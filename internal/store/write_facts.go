@@ -103,6 +103,9 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 			contested = append(contested, f.ref)
 		}
 	}
+	if err := byRef(ctx, b.tx.recallAuthors, shared); err != nil {
+		return err
+	}
 	if err := b.clearEdited(ctx, edited); err != nil {
 		return err
 	}
@@ -112,10 +115,10 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 	if err := b.revive(ctx, revived); err != nil {
 		return err
 	}
-	if err := b.shareAuthors(ctx, shared); err != nil {
+	if err := byRef(ctx, b.tx.lendAuthors, shared); err != nil {
 		return err
 	}
-	return b.tx.settleRefs(ctx, contested)
+	return byRef(ctx, b.tx.settle, contested)
 }
 
 // replaces reports whether the fact takes the place of what its source gave before.
@@ -235,8 +238,11 @@ func (b *batchWrite) keepDeletedUsers(f *fact, stored []role) {
 		}
 		deleted := b.accounts[given.Account]
 		for _, old := range stored {
-			sameRole := func(r role) bool { return r.name == old.name && r.account == old.account }
-			if old.name == given.Name && old.account != deleted && !slices.ContainsFunc(f.roles, sameRole) {
+			single := old.name == record.Author || old.name == record.Reporter
+			fills := func(r role) bool {
+				return r.name == old.name && (r.account == old.account || single && r.account != deleted)
+			}
+			if old.name == given.Name && old.account != deleted && !slices.ContainsFunc(f.roles, fills) {
 				f.roles = slices.DeleteFunc(f.roles, func(r role) bool { return r.name == old.name && r.account == deleted })
 				f.roles = append(f.roles, old)
 			}

@@ -17,18 +17,10 @@ func (tx *Tx) settle(ctx context.Context, condition string, args ...param) error
 	flipped, err := column[int64](ctx, tx.Reader, `
 		SELECT f.id FROM fact f JOIN source s ON s.id = f.source_id
 		WHERE `+condition+` AND f.counted <> `+shouldCount, args...)
-	if err != nil || len(flipped) == 0 {
-		return err
-	}
-	err = tx.execAll(ctx, []string{
-		"UPDATE fact SET counted = 1 - counted WHERE id = ANY($1)",
-		reviseSourcesOfFacts,
-		staleAccountsOfFacts,
-	}, flipped)
 	if err != nil {
 		return err
 	}
-	return tx.touch(ctx)
+	return tx.changeRoles(ctx, flipped, "UPDATE fact SET counted = 1 - counted WHERE id = ANY($1)")
 }
 
 // shouldCount is the right value of f.counted, where s is the fact's source.
@@ -38,11 +30,12 @@ const shouldCount = `CASE WHEN f.withdrawn = 0 AND s.disabled = 0 AND NOT EXISTS
 		AND (-g.updated_at, t.location, t.kind) < (-f.updated_at, s.location, s.kind)
 ) THEN 1 ELSE 0 END`
 
-func (tx *Tx) settleRefs(ctx context.Context, refs []string) error {
+// byRef applies a step such as settle to all facts that have one of the refs.
+func byRef(ctx context.Context, step func(context.Context, string, ...param) error, refs []string) error {
 	if len(refs) == 0 {
 		return nil
 	}
-	return tx.settle(ctx, "f.ref = ANY($1)", refs)
+	return step(ctx, "f.ref = ANY($1)", refs)
 }
 
 func (b *batchWrite) revive(ctx context.Context, ids []int64) error {
@@ -114,5 +107,5 @@ func (b *batchWrite) retire(ctx context.Context, facts map[int64]string, dropEvi
 	if err := drop(ctx, ids); err != nil {
 		return err
 	}
-	return b.tx.settleRefs(ctx, refs)
+	return byRef(ctx, b.tx.settleCopies, refs)
 }
