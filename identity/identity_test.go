@@ -37,29 +37,17 @@ func eachDriver(t *testing.T, test func(t *testing.T, db *sql.DB, location strin
 			t.Parallel()
 			location := create(t)
 			ours, err := whodid.Open(t.Context(), location, whodid.Options{})
-			must(t, err)
-			must(t, ours.Close())
+			testenv.Must(t, err)
+			testenv.Must(t, ours.Close())
 			dsn := location
 			if driver == "postgres" && !strings.Contains(dsn, "sslmode") {
 				dsn += "&sslmode=disable"
 			}
 			db, err := sql.Open(driver, dsn)
-			must(t, err)
-			t.Cleanup(func() { must(t, db.Close()) })
+			testenv.Must(t, err)
+			t.Cleanup(func() { testenv.Must(t, db.Close()) })
 			test(t, db, location)
 		})
-	}
-}
-
-type fataler interface {
-	Helper()
-	Fatal(...any)
-}
-
-func must(t fataler, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -82,23 +70,23 @@ func (m model) apply(rows []row) (counts identity.Result) {
 	return counts
 }
 
-func (m model) verify(t fataler, db *sql.DB) {
+func (m model) verify(t testenv.Fataler, db *sql.DB) {
 	t.Helper()
 	rows, err := db.Query("SELECT email, login, source, resolved_at FROM email_resolution")
-	must(t, err)
+	testenv.Must(t, err)
 	defer rows.Close()
 	found := 0
 	for ; rows.Next(); found++ {
 		var r row
 		var at string
-		must(t, rows.Scan(&r.Email, &r.Login, &r.Source, &at))
+		testenv.Must(t, rows.Scan(&r.Email, &r.Login, &r.Source, &at))
 		r.ResolvedAt, err = time.Parse(time.RFC3339, at)
-		must(t, err)
+		testenv.Must(t, err)
 		if want := m[r.Email]; r.Login != want.Login || r.Source != want.Source || !r.ResolvedAt.Equal(want.ResolvedAt) {
 			t.Fatal(cmp.Diff(want, r))
 		}
 	}
-	if must(t, rows.Err()); found != len(m) {
+	if testenv.Must(t, rows.Err()); found != len(m) {
 		t.Fatal("the table has", found, "rows, want", len(m))
 	}
 }
@@ -118,19 +106,19 @@ func TestConflictRule(t *testing.T) {
 	eachDriver(t, func(t *testing.T, db *sql.DB, _ string) {
 		property.Check(t, func(t *rapid.T) {
 			_, err := db.Exec("DELETE FROM email_resolution")
-			must(t, err)
+			testenv.Must(t, err)
 			want := model{}
 			for _, batch := range rapid.SliceOfN(rapid.SliceOfN(rowGenerator, 0, 8), 1, 4).Draw(t, "batches") {
 				table, finish := identity.NewTable(db), func() error { return nil }
 				if rapid.Bool().Draw(t, "in a transaction") {
 					tx, err := db.Begin()
-					must(t, err)
+					testenv.Must(t, err)
 					defer tx.Rollback()
 					table, finish = identity.NewTable(tx), tx.Commit
 				}
 				ingester := identity.NewIngester(table)
-				must(t, ingester.IngestResolution(t.Context(), batch))
-				must(t, finish())
+				testenv.Must(t, ingester.IngestResolution(t.Context(), batch))
+				testenv.Must(t, finish())
 				if diff := cmp.Diff(want.apply(batch), ingester.Totals()); diff != "" {
 					t.Fatal(diff)
 				}
@@ -176,7 +164,7 @@ func TestConcurrentBatchesLoseNoWinner(t *testing.T) {
 				return ours.Close()
 			})
 		}
-		must(t, writers.Wait())
+		testenv.Must(t, writers.Wait())
 		want.verify(t, db)
 	})
 }
@@ -187,26 +175,26 @@ func TestLargeBatchesKeepTheRuleAndTheIndex(t *testing.T) {
 		// Each address thrice, so that some straddle two pages; then a few from all over the table.
 		for _, batch := range [][]row{slices.Concat(first, manyRows(4_000, noon.Add(time.Hour)), first), manyRows(300, noon.Add(2*time.Hour))} {
 			got, err := identity.NewTable(db).Ingest(t.Context(), identity.Rows(batch))
-			must(t, err)
+			testenv.Must(t, err)
 			if diff := cmp.Diff(want.apply(batch), got); diff != "" {
 				t.Fatal(diff)
 			}
 		}
 		want.verify(t, db)
 		_, err := db.Exec("DROP INDEX email_resolution_by_login")
-		must(t, err)
+		testenv.Must(t, err)
 	})
 }
 
 func TestFirstLoadDoesNotWaitForReaders(t *testing.T) {
 	eachDriver(t, func(t *testing.T, db *sql.DB, _ string) {
 		reader, err := db.BeginTx(t.Context(), &sql.TxOptions{ReadOnly: true})
-		must(t, err)
+		testenv.Must(t, err)
 		defer reader.Rollback()
 		var n int
-		must(t, reader.QueryRow("SELECT count(*) FROM email_resolution").Scan(&n))
+		testenv.Must(t, reader.QueryRow("SELECT count(*) FROM email_resolution").Scan(&n))
 		rows, want := manyRows(10_001, noon), model{}
-		must(t, identity.NewTable(db).IngestEmailResolution(t.Context(), rows))
+		testenv.Must(t, identity.NewTable(db).IngestEmailResolution(t.Context(), rows))
 		want.apply(rows)
 		want.verify(t, db)
 	})
@@ -255,11 +243,11 @@ func TestLateFailureTakesBackOnlyItsBatch(t *testing.T) {
 	eachDriver(t, func(t *testing.T, db *sql.DB, _ string) {
 		failure, good, want := errors.New("the disk went away"), manyRows(3, noon), model{}
 		tx, err := db.Begin()
-		must(t, err)
+		testenv.Must(t, err)
 		defer tx.Rollback()
-		must(t, identity.NewTable(tx).IngestEmailResolution(t.Context(), good))
+		testenv.Must(t, identity.NewTable(tx).IngestEmailResolution(t.Context(), good))
 		_, inTx := identity.NewTable(tx).Ingest(t.Context(), failingLate(failure))
-		must(t, tx.Commit())
+		testenv.Must(t, tx.Commit())
 		_, alone := identity.NewTable(db).Ingest(t.Context(), failingLate(failure))
 		if !errors.Is(inTx, failure) || !errors.Is(alone, failure) {
 			t.Fatal(inTx, alone)
@@ -274,18 +262,18 @@ func TestNextCommandResolvesOutsideRows(t *testing.T) {
 	eachDriver(t, func(t *testing.T, db *sql.DB, location string) {
 		people := func(targets ...string) int64 {
 			ours, err := whodid.Open(t.Context(), location, whodid.Options{})
-			must(t, err)
-			defer func() { must(t, ours.Close()) }()
+			testenv.Must(t, err)
+			defer func() { testenv.Must(t, ours.Close()) }()
 			if targets != nil {
 				_, err = ours.Collect(t.Context(), targets, whodid.CollectOptions{})
-				must(t, err)
+				testenv.Must(t, err)
 			}
 			census, err := ours.Census(t.Context())
-			must(t, err)
+			testenv.Must(t, err)
 			return census.People
 		}
 		before := people(repo)
-		must(t, identity.NewTable(db).IngestEmailResolution(t.Context(), manyRows(5, noon)))
+		testenv.Must(t, identity.NewTable(db).IngestEmailResolution(t.Context(), manyRows(5, noon)))
 		if after := people(); before != 2 || after != 1 {
 			t.Fatalf("%d people became %d, want 2 and 1", before, after)
 		}

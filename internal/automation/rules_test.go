@@ -6,14 +6,13 @@ import (
 
 	"github.com/whodid/whodid/internal/automation"
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 func load(t *testing.T, userRules string) *automation.Rules {
 	t.Helper()
 	rules, err := automation.Load(userRules)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return rules
 }
 

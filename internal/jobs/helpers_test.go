@@ -19,17 +19,11 @@ import (
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/jira/jiratest"
 	"github.com/whodid/whodid/internal/source/remote"
+	"github.com/whodid/whodid/internal/testenv"
 	"github.com/whodid/whodid/internal/testenv/script"
 )
 
 func TestMain(m *testing.M) { script.Main(m) }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // eventually waits for something that must happen. Its limit only keeps a fault from hanging the suite.
 func eventually(t *testing.T, what string, happened func() bool) {
@@ -200,7 +194,7 @@ type process struct {
 func (s site) start(name string, args ...string) *process {
 	p := &process{t: s.t, cmd: s.command(name, args...)}
 	p.cmd.Stdout, p.cmd.Stderr = p, p
-	must(s.t, p.cmd.Start())
+	testenv.Must(s.t, p.cmd.Start())
 	s.t.Cleanup(func() {
 		if p.kill(); s.t.Failed() {
 			s.t.Logf("%s said:\n%s", name, p.said())
@@ -234,6 +228,6 @@ func (p *process) kill() {
 // terminate expects a clean exit.
 func (p *process) terminate() {
 	p.t.Helper()
-	must(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
-	must(p.t, p.cmd.Wait())
+	testenv.Must(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
+	testenv.Must(p.t, p.cmd.Wait())
 }

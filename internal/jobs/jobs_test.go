@@ -33,10 +33,10 @@ func TestWorkersSurviveAKillAndARestart(t *testing.T) {
 	if errors.Is(err, testenv.ErrNoPostgres) {
 		testenv.Skip(t, "PostgreSQL")
 	}
-	must(t, err)
-	t.Cleanup(func() { must(t, server.Stop()) })
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, server.Stop()) })
 	location, err := server.NewDatabase()
-	must(t, err)
+	testenv.Must(t, err)
 	s := site{newTracker(t), location}
 	repo := testenv.Repository(t, commitsBy(0, 3)...)
 	collect, projects := []string{"collect", repo}, []string{"KILN", "GLAZE", "CLAY", "WHEEL"}
@@ -45,7 +45,7 @@ func TestWorkersSurviveAKillAndARestart(t *testing.T) {
 		collect = append(collect, s.project(project))
 	}
 	s.run(collect...)
-	must(t, testenv.AddCommits(repo, commitsBy(3, 30)...))
+	testenv.Must(t, testenv.AddCommits(repo, commitsBy(3, 30)...))
 	for _, project := range projects {
 		s.file(project, 30)
 	}
@@ -65,7 +65,7 @@ func TestWorkersSurviveAKillAndARestart(t *testing.T) {
 	processes["serve"] = s.start("serve", serve("1s")...)
 	processes["serve"].await("Serving on", 1)
 	before := s.requests("KILN")
-	must(t, server.Restart())
+	testenv.Must(t, server.Restart())
 	eventually(t, "KILN is taken up again", func() bool { return s.requests("KILN") > before })
 	s.holder("KILN")
 	processes["serve"].terminate()
@@ -92,11 +92,11 @@ func awaitSameAs(s, clean site) {
 	want := clean.run("sql", "--format", "csv", query)
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, s.location)
-	must(s.t, err)
-	defer func() { must(s.t, conn.Close(ctx)) }()
+	testenv.Must(s.t, err)
+	defer func() { testenv.Must(s.t, conn.Close(ctx)) }()
 	eventually(s.t, "all is collected and resolved", func() bool {
 		var got string
-		must(s.t, conn.QueryRow(ctx, query).Scan(&got))
+		testenv.Must(s.t, conn.QueryRow(ctx, query).Scan(&got))
 		return want == "roles\n"+got+"\n"
 	})
 }
@@ -133,7 +133,7 @@ func TestCommandsWorkWhileServeCollects(t *testing.T) {
 		second.kill()
 		s.holder("KILN", "serve", "second")
 		open()
-		must(t, third.cmd.Wait())
+		testenv.Must(t, third.cmd.Wait())
 		if got := s.run("sql", "--format", "csv", "SELECT count(*) AS n FROM issues"); got != "n\n33\n" {
 			t.Errorf("issues: %q", got)
 		}
@@ -165,7 +165,7 @@ func TestFailingAndSlowSourcesStarveNoOther(t *testing.T) {
 		for _, project := range slow {
 			s.holder(project)
 		}
-		must(t, testenv.AddCommits(repo, commitsBy(1, 8)...))
+		testenv.Must(t, testenv.AddCommits(repo, commitsBy(1, 8)...))
 		server.await("read=7", 1)
 		// A command resolves nothing while sources are being collected, so this is serve's doing.
 		eventually(t, "the commits have people", func() bool { return strings.Contains(s.run("people"), "potter7@") })
@@ -178,7 +178,7 @@ func TestWorkerLeavesAPathItLacksToServe(t *testing.T) {
 	s := site{newTracker(t), testenv.Postgres(t)}
 	gone := testenv.Repository(t, commitsBy(0, 1)...)
 	s.run("collect", gone, testenv.Repository(t, commitsBy(1, 2)...))
-	must(t, os.RemoveAll(gone))
+	testenv.Must(t, os.RemoveAll(gone))
 	worker := s.start("worker", "worker", "--every", "1s")
 	worker.await("task=git", 3)
 	worker.terminate()

@@ -12,28 +12,21 @@ import (
 	"github.com/whodid/whodid/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // All histories share one database, first as a project each and then as one. Other histories must
 // not become bridges between the people of any one of them.
 func TestNoPersonSwellsAsTheDatabaseGrows(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(testenv.Corpus(t, "git"), "*.history.xz"))
-	must(t, err)
+	testenv.Must(t, err)
 	db, err := whodid.Open(t.Context(), testenv.SQLite(t), whodid.Options{})
-	must(t, err)
-	defer func() { must(t, db.Close()) }()
+	testenv.Must(t, err)
+	defer func() { testenv.Must(t, db.Close()) }()
 	var repos []string
 	labels := map[string]string{}
 	for _, file := range files {
 		name := strings.TrimSuffix(filepath.Base(file), ".history.xz")
 		repos = append(repos, testenv.History(t, name))
 		_, err := db.Collect(t.Context(), repos[len(repos)-1:], whodid.CollectOptions{Project: name, NoMailmap: true})
-		must(t, err)
+		testenv.Must(t, err)
 		if text, err := os.ReadFile(testenv.Corpus(t, "git") + "/" + name + ".people.tsv"); err == nil {
 			labels[name] = string(text)
 		}
@@ -41,7 +34,7 @@ func TestNoPersonSwellsAsTheDatabaseGrows(t *testing.T) {
 	checkPrecision(t, "many projects", db, labels)
 	for _, repo := range repos {
 		_, err := db.MoveSource(t.Context(), repo, "one")
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	checkPrecision(t, "one project", db, labels)
 }
@@ -49,7 +42,7 @@ func TestNoPersonSwellsAsTheDatabaseGrows(t *testing.T) {
 func checkPrecision(t *testing.T, layout string, db *whodid.DB, labels map[string]string) {
 	personOf := map[string]string{}
 	for a, err := range db.Accounts(t.Context(), "", whodid.AccountQuery{}) {
-		must(t, err)
+		testenv.Must(t, err)
 		personOf[a.Name+"\t"+a.Email] = a.Person
 	}
 	right, wrong, mostFused := 0, 0, 0
@@ -78,7 +71,7 @@ func checkPrecision(t *testing.T, layout string, db *whodid.DB, labels map[strin
 	}
 	precision := float64(right) / float64(right+wrong)
 	health, err := db.Check(t.Context())
-	must(t, err)
+	testenv.Must(t, err)
 	t.Logf("%s: %d right, %d wrong, precision %.3f; at most %d labelled people in one; warnings: %q", layout, right, wrong, precision, mostFused, health.Warnings)
 	if precision < 0.97 || right < 1850 || mostFused > 3 || !health.Sound() || strings.Contains(strings.Join(health.Warnings, ""), "suspiciously large") {
 		t.Errorf("%s falls short", layout)
@@ -90,12 +83,12 @@ func checkPrecision(t *testing.T, layout string, db *whodid.DB, labels map[strin
 func TestJiraUsersAgainstLucenesAccountMap(t *testing.T) {
 	read := func(name string) [][]string {
 		file, err := os.Open(testenv.Corpus(t, "jira", "lucene-account-map", name))
-		must(t, err)
-		defer func() { must(t, file.Close()) }()
+		testenv.Must(t, err)
+		defer func() { testenv.Must(t, file.Close()) }()
 		reader := csv.NewReader(file)
 		reader.FieldsPerRecord, reader.LazyQuotes = -1, true
 		rows, err := reader.ReadAll()
-		must(t, err)
+		testenv.Must(t, err)
 		return rows[1:]
 	}
 	w := newWorld(t)

@@ -10,6 +10,7 @@ import (
 	"github.com/whodid/whodid/internal/automation"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/resolve"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 // world builds facts and asks about their outcome. It starts with one repository.
@@ -161,9 +162,7 @@ func (w *world) exclude(value string) { w.decide(record.Step{Action: record.Excl
 
 func (w *world) outcome() record.Outcome {
 	rules, err := automation.Load(w.rules)
-	if err != nil {
-		w.Fatal(err)
-	}
+	testenv.Must(w, err)
 	return resolve.People(w.facts, rules)
 }
 

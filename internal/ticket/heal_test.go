@@ -36,11 +36,11 @@ func TestAnUpgradeHealsByItselfAndOnce(t *testing.T) {
 func TestHealRedoesWhatItIsAskedTo(t *testing.T) {
 	w := underOlderRules(t, testenv.SQLite(t))
 	_, err := w.Heal(t.Context(), "quotes")
-	must(t, err)
+	testenv.Must(t, err)
 	w.expect("SELECT trim(msg_text_clean, char(10)), msg_text LIKE '%> Glaze%' FROM messages WHERE node_id = 'r1'", "Me too.|1")
 	w.expect("SELECT count(*) FROM issues", "2")
 	_, err = w.Heal(t.Context(), "tickets")
-	must(t, err)
+	testenv.Must(t, err)
 	w.expect("SELECT count(*) FROM issues", "3")
 	if _, err = w.Heal(t.Context(), "people"); !errors.Is(err, whodid.ErrInvalid) {
 		t.Errorf("got %v", err)
@@ -55,7 +55,7 @@ func TestHealingPeopleKeepsAnAccountKnownOnlyFromEvidence(t *testing.T) {
 	w := openWorld(t, testenv.SQLite(t)).collect(forge)
 	want := w.publicRows()
 	_, err := w.Heal(t.Context(), "identities")
-	must(t, err)
+	testenv.Must(t, err)
 	equal(t, w.publicRows(), want)
 }
 

@@ -41,12 +41,12 @@ func TestActivityCreditsEachDeedOnce(t *testing.T) {
 		w.expect(`SELECT a.full_name, a.source, count(*) FROM activity JOIN accounts a ON a.id = account_id WHERE role = 'author' GROUP BY 1, 2`,
 			"Ada Marlow|jira|2", "Bo Tanaka|jira|1", "Bo Tanaka|mail|1", "Dov Amari|github|3", "Dov Amari|mail|2")
 		for account, err := range w.Accounts(t.Context(), "@mover", whodid.AccountQuery{}) {
-			must(t, err)
+			testenv.Must(t, err)
 			equal(t, account.Totals, whodid.Totals{})
 		}
 		listed := 0
 		for _, err := range w.Activity(t.Context(), "", whodid.ActivityQuery{}) {
-			must(t, err)
+			testenv.Must(t, err)
 			listed++
 		}
 		w.expect("SELECT count(*) FROM activity", fmt.Sprint(listed))
@@ -60,7 +60,7 @@ func TestTicketsFollowTheirSources(t *testing.T) {
 		before := w.publicRows()
 		for _, project := range []string{"annex", "kiln"} {
 			_, err := w.MoveSource(t.Context(), "jira@old.kiln.example", project)
-			must(t, err)
+			testenv.Must(t, err)
 			if project == "annex" {
 				w.expect(query, "annex|KILN-1|JIRA API", "annex|KILN-2|JIRA API", "kiln|KILN-1|GitHub API", "kiln|KILN-2|JIRA", "kiln|KILN-3|JIRA")
 			}
@@ -68,7 +68,7 @@ func TestTicketsFollowTheirSources(t *testing.T) {
 		equal(t, w.publicRows(), before)
 		for _, location := range []string{"jira@old.kiln.example", "mail@", "github@github.com"} {
 			_, err := w.EnableSource(t.Context(), location, false)
-			must(t, err)
+			testenv.Must(t, err)
 		}
 		w.expect(query)
 	})
@@ -78,7 +78,7 @@ func TestAChangeOfPeopleRewritesNoTicket(t *testing.T) {
 	w := openKiln(t, testenv.SQLite(t))
 	w.tamper("UPDATE ticket SET title = 'untouched', digest = 0")
 	_, err := w.Merge(t.Context(), whodid.Curator{Name: "tess"}, "jira:JiraAccount:old.kiln.example:bo", "github:GithubAccount:1:1")
-	must(t, err)
+	testenv.Must(t, err)
 	w.expect("SELECT issue_title, gh_login FROM issues JOIN contributors ON cntrb_id = reporter_id", "untouched|mover", "untouched|mover")
 }
 
@@ -92,7 +92,7 @@ func TestALiveJiraOutranksAnOlderExportAndKeepsAMovedIssue(t *testing.T) {
 		w := openWorld(t, newDB())
 		collect := func(targets ...string) {
 			_, err := w.Collect(t.Context(), targets, whodid.CollectOptions{})
-			must(t, err)
+			testenv.Must(t, err)
 		}
 		collect(writeExport(t, server.URL, issue), server.URL+"/browse/KILN")
 		issue.Resolve(boInJira, at(100))
@@ -126,11 +126,11 @@ func TestEachInvariantCanFail(t *testing.T) {
 				t.Errorf("%s holds after %s", c.invariant, c.damage)
 			}
 			_, err := w.Heal(t.Context())
-			must(t, err)
+			testenv.Must(t, err)
 			equal(t, w.broken(), nil)
 		}
 		health, err := w.Check(t.Context())
-		must(t, err)
+		testenv.Must(t, err)
 		share := health.Findings[slices.IndexFunc(health.Findings, func(f whodid.Finding) bool { return f.Name == "I4" })]
 		equal(t, share.Note, "2 of 3 comment notifications are linked to their comment (66.7%)")
 	})

@@ -29,22 +29,15 @@ type world struct {
 	store    *store.Store
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func openWorld(t *testing.T, location string) *world {
 	t.Helper()
 	db, err := whodid.Open(t.Context(), location, whodid.Options{})
-	must(t, err)
+	testenv.Must(t, err)
 	raw, err := store.Open(t.Context(), location, false)
-	must(t, err)
+	testenv.Must(t, err)
 	t.Cleanup(func() {
-		must(t, db.Close())
-		must(t, raw.Close())
+		testenv.Must(t, db.Close())
+		testenv.Must(t, raw.Close())
 	})
 	return &world{db, t, location, raw}
 }
@@ -62,7 +55,7 @@ func newFeed(system record.System, host string) feed {
 func (w *world) put(feeds ...feed) {
 	w.t.Helper()
 	ctx := w.t.Context()
-	must(w.t, w.store.Update(ctx, func(tx *store.Tx) error {
+	testenv.Must(w.t, w.store.Update(ctx, func(tx *store.Tx) error {
 		for _, f := range feeds {
 			source, err := tx.PutSource(ctx, f.source)
 			if err == nil {
@@ -79,7 +72,7 @@ func (w *world) put(feeds ...feed) {
 func (w *world) collect(feeds ...feed) *world {
 	w.t.Helper()
 	w.put(feeds...)
-	must(w.t, w.Resolve(w.t.Context()))
+	testenv.Must(w.t, w.Resolve(w.t.Context()))
 	return w
 }
 
@@ -87,7 +80,7 @@ func (w *world) collect(feeds ...feed) *world {
 func (w *world) tamper(statement string) {
 	w.t.Helper()
 	_, err := w.store.DB().ExecContext(w.t.Context(), statement)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 }
 
 func (w *world) expect(query string, want ...string) {
@@ -107,7 +100,7 @@ func (w *world) publicRows() []string {
 func (w *world) broken() []string {
 	w.t.Helper()
 	health, err := w.Check(w.t.Context())
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	var names []string
 	for _, finding := range health.Findings {
 		if len(finding.Offenders) > 0 {
@@ -119,7 +112,7 @@ func (w *world) broken() []string {
 
 func gather(t *testing.T, f feed, collector record.Collector) feed {
 	t.Helper()
-	must(t, collector.Collect(context.Background(), "", func(batch record.Batch) error {
+	testenv.Must(t, collector.Collect(context.Background(), "", func(batch record.Batch) error {
 		f.Accounts, f.Activities = append(f.Accounts, batch.Accounts...), append(f.Activities, batch.Activities...)
 		f.Evidence = append(f.Evidence, batch.Evidence...)
 		return nil
@@ -130,7 +123,7 @@ func gather(t *testing.T, f feed, collector record.Collector) feed {
 func writeExport(t *testing.T, base string, issues ...*jiratest.Issue) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "issues.jsonl")
-	must(t, os.WriteFile(path, []byte(jiratest.Export(base, issues...)), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte(jiratest.Export(base, issues...)), 0o600))
 	return path
 }
 

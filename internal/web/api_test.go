@@ -150,7 +150,7 @@ func TestOverviewAgreesWithTheActivityView(t *testing.T) {
 		s.collect("kiln", later)
 		agrees()
 		_, err := s.db.EnableSource(t.Context(), later, false)
-		must(t, err)
+		testenv.Must(t, err)
 		agrees()
 	})
 }
@@ -184,14 +184,14 @@ func TestLookUp(t *testing.T) {
 			at := month(time.Month(id))
 			return &jiratest.Issue{ID: id, Key: fmt.Sprint("POT-", id), Status: "Open", Category: "new", Created: at, Updated: at, Reporter: &user}
 		}
-		s.collect("pots", writeFile(t, "pots.jsonl", jiratest.Export("https://jira.pots.example",
+		s.collect("pots", testenv.WriteFile(t, t.TempDir(), "pots.jsonl", jiratest.Export("https://jira.pots.example",
 			ticket(1, jiratest.User{Key: "u1", Name: "fern-old", DisplayName: "Fern Abara"}),
 			ticket(2, jiratest.User{Key: "u1", Name: "fern", DisplayName: "Fern Abara"}),
 			ticket(3, jiratest.User{Key: "u2", Name: "aquill", DisplayName: "Anselm Quillfeather"}))))
 		values := []string{" ADA@kiln.example", "Ada <ada@kiln.example>", "@AdaQ", "ethorne", "fern-old", "aquill", "dependabot[bot]", "no@kiln.example", "", "\x00"}
 		lookUp := func(values []string) reply {
 			body, err := json.Marshal(map[string][]string{"values": values})
-			must(t, err)
+			testenv.Must(t, err)
 			return s.post("/api/v1/lookup", string(body))
 		}
 		var got []string
@@ -239,7 +239,7 @@ func TestHealthAndMetrics(t *testing.T) {
 		if strings.Contains(metrics.body, "@kiln.example") {
 			t.Error("an address is in the metrics")
 		}
-		must(t, s.db.Close())
+		testenv.Must(t, s.db.Close())
 		s.get("/healthz").refused(503)
 		s.get("/api/v1/people").refused(500, "the server's log")
 	})

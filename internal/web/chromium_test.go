@@ -77,7 +77,7 @@ type step = chromedp.Action[chromedp.Void]
 
 func (b tab) do(steps ...step) {
 	b.t.Helper()
-	must(b.t, chromedp.Do(b.ctx, steps...))
+	testenv.Must(b.t, chromedp.Do(b.ctx, steps...))
 }
 
 // load waits for the page that some steps lead to.
@@ -86,7 +86,7 @@ func (b tab) load(steps ...step) {
 	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
 	defer cancel()
 	_, err := chromedp.RunResponse(ctx, steps...)
-	must(b.t, err)
+	testenv.Must(b.t, err)
 }
 
 func (b tab) open(path string) { b.t.Helper(); b.do(chromedp.Navigate(b.URL + path)) }
@@ -103,7 +103,7 @@ func (b tab) click(selector string) {
 func evaluate[T any](b tab, expression string) T {
 	b.t.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
-	must(b.t, err)
+	testenv.Must(b.t, err)
 	return value
 }
 
@@ -131,10 +131,10 @@ func (b tab) await(selector string, want ...string) {
 func (b tab) prefer(scheme string) {
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
 		emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-	must(b.t, err)
+	testenv.Must(b.t, err)
 }
 
 func (b tab) disableScript() {
 	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	must(b.t, err)
+	testenv.Must(b.t, err)
 }

@@ -51,7 +51,7 @@ func TestDevLakeMappingRoundTrip(t *testing.T) {
 		equal(t, "one person", s.same("z@glaze.example", "b@kiln.example"), true)
 
 		ada, err := s.db.Why(t.Context(), "ada@kiln.example")
-		must(t, err)
+		testenv.Must(t, err)
 		moved := regexp.MustCompile(`(?m)^([^,]*,c@kiln\.example,(?:[^,]*,){6})[^,]*`).ReplaceAllString(edited, "${1}"+ada.Person.ID)
 		s.putFile("user_account_mapping.csv", moved).is(200, " to Ada Quill")
 	})

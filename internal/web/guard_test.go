@@ -67,14 +67,14 @@ func TestOnlyLoopbackUntilATokenIsInForce(t *testing.T) {
 	}
 	refused()
 	secret, err := db.CreateToken(t.Context(), "ann", whodid.ReadOnly)
-	must(t, err)
+	testenv.Must(t, err)
 	s := serve(t, db, ":0", web.Options{Hosts: []string{"Whodid.kiln.example"}})
 	s.get("/api/v1/people").refused(401)
 	ann := s.with("Authorization", "Bearer "+secret)
 	ann.with("Host", "whodid.kiln.example:443").get("/api/v1/people").is(200)
 	ann.with("Host", "192.0.2.1:8080").get("/api/v1/people").is(200)
 	ann.with("Host", "other.example").get("/api/v1/people").refused(403)
-	must(t, db.RevokeToken(t.Context(), "ann"))
+	testenv.Must(t, db.RevokeToken(t.Context(), "ann"))
 	refused()
 }
 
@@ -101,10 +101,10 @@ func TestTokens(t *testing.T) {
 		curator.post("/api/v1/decisions", `{"action": "exclude", "value": "x"}`).is(201)
 		equal(t, "the log", s.actions(), []string{"exclude by ann"})
 
-		must(t, s.db.RevokeToken(t.Context(), "ann"))
+		testenv.Must(t, s.db.RevokeToken(t.Context(), "ann"))
 		curator.get("/api/v1/people").refused(401, "revoked")
 		reader.get("/api/v1/people").is(200)
-		must(t, s.db.RevokeToken(t.Context(), "rae"))
+		testenv.Must(t, s.db.RevokeToken(t.Context(), "rae"))
 		s.get("/api/v1/people").refused(401)
 		s.with("Authorization", "Bearer "+s.token("ann", whodid.Curate)).get("/api/v1/people").is(200)
 		curator.get("/api/v1/people").refused(401, "revoked")
@@ -116,10 +116,10 @@ func TestASecretIsNotStored(t *testing.T) {
 	location := testenv.SQLite(t)
 	db := open(t, location)
 	secret, err := db.CreateToken(t.Context(), "ann-of-the-kiln", whodid.Curate)
-	must(t, err)
-	must(t, db.Close())
+	testenv.Must(t, err)
+	testenv.Must(t, db.Close())
 	file, err := os.ReadFile(filepath.Clean(location))
-	must(t, err)
+	testenv.Must(t, err)
 	equal(t, "name and secret in the file", []bool{strings.Contains(string(file), "ann-of-the-kiln"), strings.Contains(string(file), secret[7:])}, []bool{true, false})
 }
 
@@ -140,21 +140,21 @@ func TestFormsLeadOnlyToThisServer(t *testing.T) {
 // begin sends the start of a request and no more, and returns the connection.
 func (s site) begin(text string) net.Conn {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
-	must(s.t, conn.SetDeadline(time.Now().Add(time.Minute)))
+	testenv.Must(s.t, conn.SetDeadline(time.Now().Add(time.Minute)))
 	_, err = io.WriteString(conn, text)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return conn
 }
 
 func (s site) answerTo(route string, length int) reply {
 	conn := s.begin(fmt.Sprintf("%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n{", route, length))
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return reply{s.t, route, response.StatusCode, response.Header, string(body)}
 }
 
@@ -178,5 +178,5 @@ func TestSlowClientsAreRefused(t *testing.T) {
 	unfinished := s.begin("GET / HTTP/1.1\r\nHost: localhost\r\n")
 	s.answerTo("POST /api/v1/lookup", 100).refused(408, "too slowly")
 	_, err := io.ReadAll(unfinished)
-	must(t, err) // the server hung up before our own deadline
+	testenv.Must(t, err) // the server hung up before our own deadline
 }

@@ -44,7 +44,7 @@ func TestOverviewSaysHowToBeginAndWhatFailed(t *testing.T) {
 		testenv.Commit{Author: "Bo Reyes <bo@kiln.example>", At: month(1)}, testenv.Commit{Author: "Bo Reyes <bo@kiln.example>", At: month(5)},
 		testenv.Commit{Author: "renovate[bot] <bot@renovateapp.com>", At: month(6)})
 	b.collect("kiln", repository)
-	must(t, os.RemoveAll(repository))
+	testenv.Must(t, os.RemoveAll(repository))
 	runs, _ := b.db.Collect(t.Context(), nil, whodid.CollectOptions{})
 	b.open("/")
 	equal(t, "bars", b.texts(".bars rect"), []string{"2 people in Jan 2021", "1 person in May 2021"})
@@ -97,7 +97,7 @@ func TestReviewByKeyboard(t *testing.T) {
 	b.says("That was the last one", "are different people")
 
 	_, err := b.db.Exclude(t.Context(), whodid.Curator{Name: "somebody else"}, "x")
-	must(t, err)
+	testenv.Must(t, err)
 	for range 3 {
 		b.press("u")
 	}
@@ -131,7 +131,7 @@ func TestReviewKeepsToOneProject(t *testing.T) {
 func TestAPersonIsExplainedAndCorrectedInPlace(t *testing.T) {
 	b := kilnTab(t)
 	why, err := b.db.Why(t.Context(), "me@laptop.example")
-	must(t, err)
+	testenv.Must(t, err)
 	person := "/people/" + why.Person.ID
 	b.open(person)
 	equal(t, "nodes and edges", []int{len(b.texts(".wide .node")), len(b.texts(".wide .edge"))}, []int{len(why.Accounts), len(why.Accounts) - 1})
@@ -177,7 +177,7 @@ func TestImportShowsChangesBeforeMakingThem(t *testing.T) {
 	roster := func() []string { return testenv.Rows(t, b.db, "SELECT id FROM users WHERE id = 'U1'") }
 	b.open("/import")
 	b.do(chromedp.Click(chromedp.CSS("[value=users]")),
-		chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{writeFile(t, "users.csv", "Id,Name,Email,TeamIds\nU1,Ada Quill,ada@kiln.example,\n")}))
+		chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{testenv.WriteFile(t, t.TempDir(), "users.csv", "Id,Name,Email,TeamIds\nU1,Ada Quill,ada@kiln.example,\n")}))
 	b.click("button.primary")
 	b.says("What would change with users.csv", "Add 1.", "ada@kiln.example")
 	equal(t, "before confirming", len(roster()), 0)
@@ -225,7 +225,7 @@ func TestSigningInAndOut(t *testing.T) {
 	signIn(curator)
 	b.open("/review")
 	b.press("s")
-	must(t, b.db.RevokeToken(t.Context(), "ann"))
+	testenv.Must(t, b.db.RevokeToken(t.Context(), "ann"))
 	b.press("s")
 	b.says("This server needs a token")
 	equal(t, "the log", b.actions(), []string{"merge by ann"})
@@ -233,7 +233,7 @@ func TestSigningInAndOut(t *testing.T) {
 
 func TestPagesKeepTextAsTextAndFitANarrowScreen(t *testing.T) {
 	b := kilnTab(t)
-	b.collect(markup, writeFile(t, "odd.jsonl", jiratest.Export("javascript://jira.odd.example/%0Adocument.title='run'//", &jiratest.Issue{
+	b.collect(markup, testenv.WriteFile(t, t.TempDir(), "odd.jsonl", jiratest.Export("javascript://jira.odd.example/%0Adocument.title='run'//", &jiratest.Issue{
 		ID: 1, Key: "ODD-1", Summary: markup, Status: "Open", Category: "new", Created: month(7), Updated: month(7),
 		Reporter: &jiratest.User{Key: markup, Name: markup, DisplayName: markup + strings.Repeat("W", 200), Email: "mal@kiln.example"},
 	})))

@@ -9,7 +9,6 @@ import (
 	"mime/multipart"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,13 +23,6 @@ import (
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
@@ -59,7 +51,7 @@ type site struct {
 func open(t *testing.T, location string) *whodid.DB {
 	t.Helper()
 	db, err := whodid.Open(t.Context(), location, whodid.Options{})
-	must(t, err)
+	testenv.Must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
@@ -70,13 +62,13 @@ func serve(t *testing.T, db *whodid.DB, address string, options web.Options) sit
 		options.Log = slog.New(slog.NewTextHandler(t.Output(), nil))
 	}
 	server, err := web.Listen(t.Context(), db, address, options)
-	must(t, err)
+	testenv.Must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() { ended <- server.Serve(ctx) }()
 	t.Cleanup(func() {
 		stop()
-		must(t, <-ended)
+		testenv.Must(t, <-ended)
 	})
 	return site{Server: server, t: t, db: db}
 }
@@ -120,7 +112,7 @@ func kiln(t *testing.T, location string) site {
 		first = append(first, testenv.Commit{Author: name + " <" + "bcd"[i:i+1] + "@kiln.example>"})
 		second = append(second, testenv.Commit{Author: name + " <" + "bcd"[i:i+1] + "@wheel.example>", At: at(6)})
 	}
-	tickets := writeFile(t, "issues.jsonl", jiratest.Export("https://jira.kiln.example", &jiratest.Issue{
+	tickets := testenv.WriteFile(t, t.TempDir(), "issues.jsonl", jiratest.Export("https://jira.kiln.example", &jiratest.Issue{
 		ID: 1, Key: "KILN-1", Summary: "The door sticks", Status: "Open", Category: "new", Created: at(4), Updated: at(4),
 		Reporter: &jiratest.User{Key: "u1", Name: "adaq", DisplayName: "Ada Quill", Email: "ada@kiln.example"},
 	}))
@@ -129,27 +121,21 @@ func kiln(t *testing.T, location string) site {
 	return s
 }
 
-func writeFile(t *testing.T, name, content string) string {
-	path := filepath.Join(t.TempDir(), name)
-	must(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
-}
-
 func (s site) collect(project string, targets ...string) {
 	s.t.Helper()
 	_, err := s.db.Collect(s.t.Context(), targets, whodid.CollectOptions{Project: project})
-	must(s.t, err)
+	testenv.Must(s.t, err)
 }
 
 func (s site) token(name string, access whodid.Access) string {
 	secret, err := s.db.CreateToken(s.t.Context(), name, access)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return secret
 }
 
 func (s site) log() []whodid.Decision {
 	log, err := s.db.Log(s.t.Context())
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return log
 }
 
@@ -164,13 +150,13 @@ func (s site) actions() (actions []string) {
 func (s site) same(who, other string) bool {
 	s.t.Helper()
 	comparison, err := s.db.Compare(s.t.Context(), who, other)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return comparison.Same
 }
 
 func (s site) people() []whodid.Person {
 	people, err := store.All(s.db.People(s.t.Context(), "", whodid.PeopleQuery{}))
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return people
 }
 
@@ -197,17 +183,17 @@ var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) er
 func (s site) send(method, path, contentType string, body io.Reader) reply {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, body)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	request.Header.Set("Content-Type", contentType)
 	for name, value := range s.headers {
 		request.Header.Set(name, value)
 	}
 	request.Host = s.headers["Host"]
 	response, err := client.Do(request)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return reply{s.t, method + " " + path, response.StatusCode, response.Header, string(text)}
 }
 
@@ -226,13 +212,13 @@ func (s site) upload(method, path, content string, fields ...string) reply {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	file, err := form.CreateFormFile("file", "upload.csv")
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	_, err = io.WriteString(file, content)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	for ; len(fields) > 0; fields = fields[2:] {
-		must(s.t, form.WriteField(fields[0], fields[1]))
+		testenv.Must(s.t, form.WriteField(fields[0], fields[1]))
 	}
-	must(s.t, form.Close())
+	testenv.Must(s.t, form.Close())
 	return s.send(method, path, form.FormDataContentType(), &body)
 }
 
@@ -251,7 +237,7 @@ func (r reply) refused(status int, parts ...string) {
 	r.t.Helper()
 	equal(r.t, r.request, r.is(status, parts...).header.Get("Content-Type"), "application/problem+json")
 	var problem struct{ Status int }
-	must(r.t, json.Unmarshal([]byte(r.body), &problem))
+	testenv.Must(r.t, json.Unmarshal([]byte(r.body), &problem))
 	equal(r.t, r.request, problem.Status, status)
 }
 
@@ -260,6 +246,6 @@ func decode[T any](r reply) (value T) {
 	if r.status/100 != 2 {
 		r.is(http.StatusOK)
 	}
-	must(r.t, json.Unmarshal([]byte(r.body), &value))
+	testenv.Must(r.t, json.Unmarshal([]byte(r.body), &value))
 	return value
 }

@@ -35,9 +35,7 @@ func TestAPrivateRepository(t *testing.T) {
 	u := onEnterprise(t, db, server)
 	// Git logs each process that it starts, and this helper would store any password that works.
 	u.env["GIT_TRACE"] = filepath.Join(u.home, "trace")
-	if err := os.WriteFile(filepath.Join(u.home, ".gitconfig"), []byte("[credential]\nhelper = store\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(u.home, ".gitconfig"), []byte("[credential]\nhelper = store\n"), 0o600))
 	u.wantIn(u.run("collect", "--kind", "github", server.URL+"/kiln/glaze"), "Read 3 commits")
 	commit(t, repo, by("Ann Kerr"))
 	u.wantIn(u.run("collect"), "Read 1 commit")

@@ -29,13 +29,9 @@ func onSite(t *testing.T, db string, site forge.Site, token string) user {
 // privateHistory serves a commit each by Eli and Fay, as any repository called oven. It returns Fay's.
 func privateHistory(t *testing.T, token string) (http.HandlerFunc, string) {
 	dir := filepath.Join(t.TempDir(), "oven.git")
-	if err := testenv.AddCommits(dir, by("Eli Ward"), testenv.Commit{Author: "fn <fn@moss.example>", Message: "Cool it"}); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, testenv.AddCommits(dir, by("Eli Ward"), testenv.Commit{Author: "fn <fn@moss.example>", Message: "Cool it"}))
 	head, err := testenv.Git(dir, "", "rev-parse", "HEAD")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return func(w http.ResponseWriter, r *http.Request) {
 		_, path, found := strings.Cut(strings.Replace(r.URL.Path, ".git/", "/", 1), "/oven/")
 		if _, password, _ := r.BasicAuth(); !found || password != token {

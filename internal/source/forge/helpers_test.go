@@ -15,8 +15,8 @@ import (
 
 	"github.com/whodid/whodid"
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
-	"github.com/whodid/whodid/internal/testenv"
 	"github.com/whodid/whodid/internal/source/remote/remotetest"
+	"github.com/whodid/whodid/internal/testenv"
 	"github.com/whodid/whodid/internal/testenv/script"
 )
 
@@ -75,9 +75,7 @@ func (u user) run(args ...string) string {
 
 func (u user) open() *whodid.DB {
 	db, err := whodid.Open(u.Context(), u.env["WHODID_DB"], whodid.Options{MustExist: true})
-	if err != nil {
-		u.Fatal(err)
-	}
+	testenv.Must(u, err)
 	return db
 }
 
@@ -115,9 +113,7 @@ func (u user) wantNoToken(dirs ...string) {
 			}
 			return err
 		})
-		if err != nil {
-			u.Fatal(err)
-		}
+		testenv.Must(u, err)
 	}
 }
 
@@ -126,9 +122,7 @@ func commit(t *testing.T, repo *fake.Repo, commits ...testenv.Commit) *fake.Repo
 	if repo.GitDir == "" {
 		repo.GitDir = filepath.Join(t.TempDir(), "repo.git")
 	}
-	if err := repo.AddCommits(commits...); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, repo.AddCommits(commits...))
 	return repo
 }
 

@@ -17,13 +17,9 @@ const resolutions = "SELECT email, login, source FROM email_resolution ORDER BY 
 // inStore works on the user's database, to set up what no command can.
 func (u user) inStore(work func(*store.Store) error) {
 	db, err := store.Open(u.Context(), u.env["WHODID_DB"], true)
-	if err != nil {
-		u.Fatal(err)
-	}
+	testenv.Must(u, err)
 	defer func() { _ = db.Close() }()
-	if err := work(db); err != nil {
-		u.Fatal(err)
-	}
+	testenv.Must(u, work(db))
 }
 
 func (u user) ageMisses(days int) {
@@ -89,9 +85,7 @@ func TestSearchSendsOtherAddressesOnlyWhenTold(t *testing.T) {
 			commit(t, &fake.Repo{ID: 5, Path: "kiln/glaze"}, by("Ann Kerr")), commit(t, &fake.Repo{ID: 6, Path: "leo/notes"}, by("Leo Fisk")))
 		u := onGitHubCom(t, newDB(), server)
 		local := testenv.Repository(t, by("Leo Fisk"), by("Max Orr"))
-		if err := os.WriteFile(filepath.Join(u.home, "dev.mbox"), []byte(mbox), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.WriteFile(filepath.Join(u.home, "dev.mbox"), []byte(mbox), 0o600))
 		u.run("collect", local, "dev.mbox", glazeURL)
 		if requests := server.Asked(); asked(requests, "uma")+asked(requests, "leo") > 0 {
 			t.Errorf("addresses from elsewhere were sent: %q", requests)

@@ -11,6 +11,7 @@ import (
 	"github.com/whodid/whodid/internal/record"
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
 	"github.com/whodid/whodid/internal/source/remote/remotetest"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 var day = fake.Day
@@ -210,9 +211,7 @@ func TestWithoutAToken(t *testing.T) {
 
 	// Not even a full run without the token replaces what the token added.
 	t.Setenv(server.TokenVariable(), "")
-	if err := got.run(t.Context(), ""); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, got.run(t.Context(), ""))
 	got.wantRoles(t, "PullRequest:82", "author=2 merger=4 reviewer=1")
 
 	repo.Private = true

@@ -12,6 +12,7 @@ import (
 	"github.com/whodid/whodid/internal/source/forge"
 	"github.com/whodid/whodid/internal/source/github"
 	fake "github.com/whodid/whodid/internal/source/github/githubtest"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 // sink keeps what a collector emits.
@@ -62,9 +63,7 @@ func (s *sink) run(ctx context.Context, cursor string) error {
 
 func (s *sink) collect(t *testing.T) *sink {
 	t.Helper()
-	if err := s.run(t.Context(), s.cursor); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, s.run(t.Context(), s.cursor))
 	return s
 }
 

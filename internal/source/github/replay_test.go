@@ -66,9 +66,7 @@ func unwrap(raw json.RawMessage) []json.RawMessage {
 
 func readRecording(t *testing.T, path string) (found []json.RawMessage) {
 	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer func() { _ = file.Close() }()
 	var reader io.Reader = file
 	if strings.HasSuffix(path, ".gz") {

@@ -11,16 +11,16 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/feed/feedtest"
 	"github.com/whodid/whodid/internal/source/jira"
 	"github.com/whodid/whodid/internal/source/jira/jiratest"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 func export(t *testing.T, text string) jira.Export {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "issues")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	return jira.Export{Path: path}
 }
 
@@ -29,8 +29,8 @@ func TestEveryShapeOfFileGivesTheSameIssues(t *testing.T) {
 	each := strings.Split(strings.TrimSpace(lines), "\n")
 	array := "[\n " + strings.Join(each, " ,\n ") + "\n]"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(array)
-	want := collect(t, export(t, lines), newSink())
-	if got := want.issue("KILN-2"); got.Ref != "jira:JiraIssue:kiln.example:101" || got.URL != "https://kiln.example/jira/browse/KILN-2" {
+	want := feedtest.NewSink().Collect(t, export(t, lines))
+	if got := issueOf(want, "KILN-2"); got.Ref != "jira:JiraIssue:kiln.example:101" || got.URL != "https://kiln.example/jira/browse/KILN-2" {
 		t.Fatalf("got %+v", got)
 	}
 	for name, text := range map[string]string{
@@ -43,7 +43,7 @@ func TestEveryShapeOfFileGivesTheSameIssues(t *testing.T) {
 		"UTF-16":         utf16,
 	} {
 		file := export(t, text)
-		if diff := cmp.Diff(want.activities, collect(t, file, newSink()).activities); diff != "" || !jira.IsExport(file.Path) {
+		if diff := cmp.Diff(want.Activities, feedtest.NewSink().Collect(t, file).Activities); diff != "" || !jira.IsExport(file.Path) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -61,8 +61,8 @@ func TestABadFileNamesItsFaultAndWithdrawsNothing(t *testing.T) {
 		`{"key":"KILN-1","fields":{}}`:     "numeric id",
 		strings.Replace(good, "T", " ", 1): "2021-03-14 06:00",
 	} {
-		got := newSink()
-		if err := export(t, text).Collect(t.Context(), "", got.emit); err == nil || !strings.Contains(err.Error(), want) || got.complete {
+		got := feedtest.NewSink()
+		if err := got.Run(t.Context(), export(t, text)); err == nil || !strings.Contains(err.Error(), want) || got.Complete {
 			t.Errorf("%.30q: got %v, want %q", text, err, want)
 		}
 	}
@@ -73,13 +73,13 @@ func TestUsersAreKeyedByWhatLasts(t *testing.T) {
 	for i, user := range []*jiratest.User{bo, {Name: "Cleo"}, {AccountID: "unknown", DisplayName: "Former user"}, nil} {
 		issue.Comments = append(issue.Comments, jiratest.Comment{ID: i, Author: user, At: start})
 	}
-	got := collect(t, export(t, jiratest.Export("", issue)), newSink())
+	got := feedtest.NewSink().Collect(t, export(t, jiratest.Export("", issue)))
 	for id, want := range map[string]string{"0": bo.AccountID, "1": "cleo", "2": "deleted", "3": ""} {
-		if comment := got.activities["jira:JiraIssueComment:kiln.export:"+id]; comment.Ref == "" || holder(comment, record.Author) != want {
+		if comment := got.Activities["JiraIssueComment:kiln.export:"+id]; comment.Ref == "" || holder(comment, record.Author) != want {
 			t.Errorf("comment %s: got %+v, want the author %q", id, comment, want)
 		}
 	}
-	if account := got.accounts[ada.Key]; account.Login != "ada" || account.Name != "Ada Marlow" || account.Email != "ada@kiln.example" {
+	if account := got.Accounts[ada.Key]; account.Login != "ada" || account.Name != "Ada Marlow" || account.Email != "ada@kiln.example" {
 		t.Errorf("got %+v", account)
 	}
 }
@@ -94,9 +94,9 @@ func TestStateAndCloser(t *testing.T) {
 	all[1].Changes = []jiratest.Change{{Author: bo, At: start.Add(3 * time.Hour), Field: "status", To: "Shipped"}}
 	all[2].Resolve(ada, start.Add(time.Hour))
 	all[2].Reopen(ada, start.Add(2*time.Hour))
-	got := collect(t, export(t, jiratest.Export("", all...)), newSink())
+	got := feedtest.NewSink().Collect(t, export(t, jiratest.Export("", all...)))
 	for key, closed := range map[string]bool{"KILN-1": true, "KILN-2": true, "KILN-3": false, "KILN-4": false} {
-		issue := got.issue(key)
+		issue := issueOf(got, key)
 		if issue.Issue.Closed != closed || (holder(issue, record.Closer) == bo.AccountID) != closed || issue.Issue.ClosedAt.Equal(start.Add(3*time.Hour)) != closed {
 			t.Errorf("%s: got %+v, %+v", key, issue.Roles, issue.Issue)
 		}
@@ -104,10 +104,10 @@ func TestStateAndCloser(t *testing.T) {
 }
 
 func TestDocumentTreesBecomeTextAndMissingCommentsAreReported(t *testing.T) {
-	got := collect(t, export(t, `{"id":7,"key":"KILN-1","fields":{"comment":{"total":3},"description":{"type":"doc","content":[
+	got := feedtest.NewSink().Collect(t, export(t, `{"id":7,"key":"KILN-1","fields":{"comment":{"total":3},"description":{"type":"doc","content":[
 		{"type":"paragraph","content":[{"type":"text","text":"Ask "},{"type":"mention","attrs":{"id":"1","text":"@Bo"}}]},
-		{"type":"paragraph","content":[{"type":"text","text":"Thanks"}]}]}}}`), newSink())
-	if body := got.issue("KILN-1").Body; body != "Ask @Bo\nThanks" || len(got.notes) != 1 || !strings.Contains(got.notes[0], "3 of") {
-		t.Errorf("got %q, %q", body, got.notes)
+		{"type":"paragraph","content":[{"type":"text","text":"Thanks"}]}]}}}`))
+	if body := issueOf(got, "KILN-1").Body; body != "Ask @Bo\nThanks" || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "3 of") {
+		t.Errorf("got %q, %q", body, got.Notes)
 	}
 }

@@ -13,10 +13,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/feed/feedtest"
 	"github.com/whodid/whodid/internal/source/jira"
 	"github.com/whodid/whodid/internal/source/jira/jiratest"
 	"github.com/whodid/whodid/internal/source/remote"
 	"github.com/whodid/whodid/internal/source/remote/remotetest"
+	"github.com/whodid/whodid/internal/testenv"
 	"github.com/whodid/whodid/internal/testenv/property"
 )
 
@@ -26,35 +28,8 @@ var (
 	bo    = &jiratest.User{AccountID: "557058:b0", AccountType: "atlassian", DisplayName: "Bo Tanaka"}
 )
 
-// sink keeps what a store would.
-type sink struct {
-	cursor     string
-	complete   bool
-	activities map[string]record.Activity
-	accounts   map[string]record.Account
-	notes      []string
-}
-
-func newSink() *sink {
-	return &sink{activities: map[string]record.Activity{}, accounts: map[string]record.Account{}}
-}
-
-func (s *sink) emit(batch record.Batch) error {
-	for _, activity := range batch.Activities {
-		s.activities[activity.Ref] = activity
-	}
-	for _, account := range batch.Accounts {
-		s.accounts[account.Key.Key] = account
-	}
-	if batch.Cursor != "" {
-		s.cursor = batch.Cursor
-	}
-	s.complete, s.notes = batch.Complete, append(s.notes, batch.Notes...)
-	return nil
-}
-
-func (s *sink) issue(key string) record.Activity {
-	for _, activity := range s.activities {
+func issueOf(s *feedtest.Sink, key string) record.Activity {
+	for _, activity := range s.Activities {
 		if activity.Issue != nil && activity.Issue.Key == key {
 			return activity
 		}
@@ -77,18 +52,8 @@ func serve(t *testing.T, handler http.Handler) (jira.Project, *remotetest.Faults
 	server := httptest.NewServer(faults)
 	t.Cleanup(server.Close)
 	address, err := jira.ParseAddress(server.URL + "/tracker/browse/KILN")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return jira.Project{Address: address}, faults
-}
-
-func collect(t *testing.T, collector record.Collector, into *sink) *sink {
-	t.Helper()
-	if err := collector.Collect(t.Context(), into.cursor, into.emit); err != nil {
-		t.Fatal(err)
-	}
-	return into
 }
 
 func issues(count int, apart time.Duration) []*jiratest.Issue {
@@ -125,16 +90,16 @@ func TestPagingSkipsNothingWhileIssuesAreEditedAndDeleted(t *testing.T) {
 			}
 			edits = edits[1:]
 		}
-		got := collect(t, project, newSink())
+		got := feedtest.NewSink().Collect(t, project)
 		for _, issue := range fake.Issues {
-			if got.issue(issue.Key).Ref == "" {
+			if issueOf(got, issue.Key).Ref == "" {
 				r.Fatalf("%s was skipped", issue.Key)
 			}
 		}
 		fake.BeforeSearch = nil
-		collect(t, project, got)
+		got.Collect(t, project)
 		for _, issue := range fake.Issues {
-			if at := got.issue(issue.Key).UpdatedAt; !at.Equal(issue.Updated) {
+			if at := issueOf(got, issue.Key).UpdatedAt; !at.Equal(issue.Updated) {
 				r.Fatalf("%s is as of %s, not %s", issue.Key, at, issue.Updated)
 			}
 		}
@@ -147,16 +112,16 @@ func TestARunResumesAfterAFailureAtAnyRequest(t *testing.T) {
 		issue.Updated = start.Add(2 * time.Hour)
 	}
 	project, faults := serve(t, fake)
-	collect(t, project, newSink())
+	feedtest.NewSink().Collect(t, project)
 	for request := range faults.Requests() {
-		got := newSink()
+		got := feedtest.NewSink()
 		faults.From(request+1, remotetest.ServerError)
-		if err := project.Collect(t.Context(), "", got.emit); err == nil || got.complete {
+		if err := got.Run(t.Context(), project); err == nil || got.Complete {
 			t.Fatalf("request %d failed, but the run did not", request+1)
 		}
 		faults.Heal()
-		if collect(t, project, got); len(got.activities) != 9 {
-			t.Errorf("after a failure at request %d: %d issues", request+1, len(got.activities))
+		if got.Collect(t, project); len(got.Activities) != 9 {
+			t.Errorf("after a failure at request %d: %d issues", request+1, len(got.Activities))
 		}
 	}
 }
@@ -164,18 +129,18 @@ func TestARunResumesAfterAFailureAtAnyRequest(t *testing.T) {
 func TestARefreshReadsWhatChangedAndWhatTheIndexShowedLate(t *testing.T) {
 	fake := &jiratest.Jira{Issues: issues(9, time.Hour)}
 	project, faults := serve(t, fake)
-	first := collect(t, project, newSink())
+	first := feedtest.NewSink().Collect(t, project)
 	fake.Issues[0].Updated = fake.Issues[8].Updated.Add(-time.Minute)
 	faults.At(1, remotetest.Throttle)
-	second := newSink()
-	second.cursor = first.cursor
-	collect(t, project, second)
-	if len(second.activities) != 1 || second.issue("KILN-1").Ref == "" || !first.complete || second.complete {
+	second := feedtest.NewSink()
+	second.Cursor = first.Cursor
+	second.Collect(t, project)
+	if len(second.Activities) != 1 || issueOf(second, "KILN-1").Ref == "" || !first.Complete || second.Complete {
 		t.Errorf("got %+v", second)
 	}
-	clear(second.activities)
-	if collect(t, project, second); len(second.activities) > 0 {
-		t.Errorf("a quiet project gave %+v", second.activities)
+	clear(second.Activities)
+	if second.Collect(t, project); len(second.Activities) > 0 {
+		t.Errorf("a quiet project gave %+v", second.Activities)
 	}
 }
 
@@ -183,9 +148,9 @@ func TestAnIssueDatedInTheFutureHidesNoEdit(t *testing.T) {
 	fake := &jiratest.Jira{Issues: issues(2, time.Hour)}
 	fake.Issues[1].Updated = time.Now().AddDate(5, 0, 0)
 	project, _ := serve(t, fake)
-	got := collect(t, project, newSink())
+	got := feedtest.NewSink().Collect(t, project)
 	fake.Issues[0].Resolve(ada, time.Now())
-	if !collect(t, project, got).issue("KILN-1").Issue.Closed {
+	if !issueOf(got.Collect(t, project), "KILN-1").Issue.Closed {
 		t.Error("the edit was missed")
 	}
 }
@@ -200,10 +165,10 @@ func TestCloudsCappedCommentsAndChangesAreFetchedWhole(t *testing.T) {
 		issue.Changes = append(issue.Changes, jiratest.Change{Author: ada, At: start.Add(time.Hour), Field: "labels"})
 	}
 	project, _ := serve(t, &jiratest.Jira{Issues: []*jiratest.Issue{issue}, Cloud: true})
-	got := collect(t, project, newSink())
-	stored := got.issue("KILN-1")
-	if len(got.activities) != 131 || holder(stored, record.Closer) != bo.AccountID || !slices.Equal(stored.Issue.FormerKeys, []string{"OVEN-4"}) {
-		t.Errorf("got %d activities and %+v, %+v", len(got.activities), stored, stored.Issue)
+	got := feedtest.NewSink().Collect(t, project)
+	stored := issueOf(got, "KILN-1")
+	if len(got.Activities) != 131 || holder(stored, record.Closer) != bo.AccountID || !slices.Equal(stored.Issue.FormerKeys, []string{"OVEN-4"}) {
+		t.Errorf("got %d activities and %+v, %+v", len(got.Activities), stored, stored.Issue)
 	}
 }
 
@@ -222,12 +187,12 @@ func TestTokens(t *testing.T) {
 		project, _ := serve(t, &jiratest.Jira{Issues: issues(1, 0), Cloud: c.cloud, Token: c.accepts, Private: true})
 		variable := remote.TokenVariable(record.Jira, project.Address.Host)
 		t.Setenv(variable, c.token)
-		got := newSink()
-		err := project.Collect(t.Context(), "", got.emit)
-		if c.refusal == "" && (err != nil || len(got.activities) != 1) {
-			t.Errorf("%+v: %d issues, %v", c, len(got.activities), err)
+		got := feedtest.NewSink()
+		err := got.Run(t.Context(), project)
+		if c.refusal == "" && (err != nil || len(got.Activities) != 1) {
+			t.Errorf("%+v: %d issues, %v", c, len(got.Activities), err)
 		}
-		if text := fmt.Sprint(err); c.refusal != "" && (!strings.Contains(text, c.refusal) || !strings.Contains(text, variable) || got.complete) {
+		if text := fmt.Sprint(err); c.refusal != "" && (!strings.Contains(text, c.refusal) || !strings.Contains(text, variable) || got.Complete) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
@@ -236,10 +201,10 @@ func TestTokens(t *testing.T) {
 func TestAnotherBadRequestIsNotBlamedOnTheProject(t *testing.T) {
 	project, faults := serve(t, &jiratest.Jira{Issues: issues(1, 0)})
 	faults.At(1, remotetest.Status(http.StatusBadRequest))
-	if err := project.Collect(t.Context(), "", newSink().emit); err == nil || strings.Contains(err.Error(), "no project") {
+	if err := feedtest.NewSink().Run(t.Context(), project); err == nil || strings.Contains(err.Error(), "no project") {
 		t.Errorf("got %v", err)
 	}
-	collect(t, project, newSink())
+	feedtest.NewSink().Collect(t, project)
 }
 
 func TestAServerThatIgnoresPagingIsAnError(t *testing.T) {
@@ -248,7 +213,7 @@ func TestAServerThatIgnoresPagingIsAnError(t *testing.T) {
 		r.URL.RawQuery = strings.ReplaceAll(r.URL.RawQuery, "nextPageToken", "ignored")
 		fake.ServeHTTP(w, r)
 	}))
-	if err := project.Collect(t.Context(), "", newSink().emit); err == nil || !strings.Contains(err.Error(), "same page") {
+	if err := feedtest.NewSink().Run(t.Context(), project); err == nil || !strings.Contains(err.Error(), "same page") {
 		t.Errorf("got %v", err)
 	}
 }

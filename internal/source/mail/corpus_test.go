@@ -34,7 +34,7 @@ func TestRecordedArchives(t *testing.T) {
 	} {
 		a := newArchive(t)
 		_, err := a.try(NewFiles(testenv.Corpus(t, "mail", c.folder)))
-		must(t, err)
+		testenv.Must(t, err)
 		got := 0
 		for _, message := range a.messages {
 			if c.fits(message) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 // archive keeps what a collector gives over several runs, as the store would.
@@ -95,21 +96,6 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func write(t *testing.T, dir, name, text string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
-
 func TestMboxAsItIsSaved(t *testing.T) {
 	plain := mbox("a", "b")
 	for name, text := range map[string]string{
@@ -123,7 +109,7 @@ func TestMboxAsItIsSaved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newArchive(t)
-			a.expect(NewFiles(write(t, t.TempDir(), "list", text)), "a", "b")
+			a.expect(NewFiles(testenv.WriteFile(t, t.TempDir(), "list", text)), "a", "b")
 			for _, message := range a.messages {
 				if message.Body != "Hot." {
 					t.Errorf("body %q", message.Body)
@@ -136,7 +122,7 @@ func TestMboxAsItIsSaved(t *testing.T) {
 func TestFromLinesInABodyStayInIt(t *testing.T) {
 	const body = "\nFrom what I see:\nNote: it is hot.\n\nFrom 0123abc Mon Sep 17 00:00:00 2001\nFrom: Bo\nSubject: [PATCH] x\n\n"
 	a := newArchive(t)
-	a.expect(NewFiles(write(t, t.TempDir(), "list", separator+letter("a")+body+">From here\n>>From there\n"+mbox("b"))), "a", "b")
+	a.expect(NewFiles(testenv.WriteFile(t, t.TempDir(), "list", separator+letter("a")+body+">From here\n>>From there\n"+mbox("b"))), "a", "b")
 	if got := a.messages["mail:a@kiln.example"].Body; got != "Hot.\n"+body+"From here\n>From there" {
 		t.Errorf("body %q", got)
 	}
@@ -144,7 +130,7 @@ func TestFromLinesInABodyStayInIt(t *testing.T) {
 
 func TestFlawedMessagesAreKeptAndCounted(t *testing.T) {
 	a := newArchive(t)
-	a.expect(NewFiles(write(t, t.TempDir(), "list", "From \nSubject: a\n\n"+separator+"Subject: b\nContent-Type: text/plain; charset=x\n\nHot")), "a", "b")
+	a.expect(NewFiles(testenv.WriteFile(t, t.TempDir(), "list", "From \nSubject: a\n\n"+separator+"Subject: b\nContent-Type: text/plain; charset=x\n\nHot")), "a", "b")
 	for _, note := range []string{flawNoID + ": 2", flawNoSender + ": 2", flawNoDate + ": 1", flawDamaged + ": 1"} {
 		a.expectNote(note)
 	}
@@ -152,21 +138,21 @@ func TestFlawedMessagesAreKeptAndCounted(t *testing.T) {
 
 func TestOversizedMessageIsCut(t *testing.T) {
 	a := newArchive(t)
-	a.expect(NewFiles(write(t, t.TempDir(), "list", separator+letter("a")+strings.Repeat("x", maxMessage+1)+"\n"+mbox("b"))), "a", "b")
+	a.expect(NewFiles(testenv.WriteFile(t, t.TempDir(), "list", separator+letter("a")+strings.Repeat("x", maxMessage+1)+"\n"+mbox("b"))), "a", "b")
 	a.expectNote(flawCut + ": 1")
 }
 
 func TestCollectingAgainReadsWhatChanged(t *testing.T) {
 	dir, a := t.TempDir(), newArchive(t)
-	write(t, dir, "2021/04.txt.gz", gzipped(mbox("a")))
-	write(t, dir, "2021/05.mbox", mbox("b", "c"))
-	write(t, dir, "README", "From the archive\nof our list")
+	testenv.WriteFile(t, dir, "2021/04.txt.gz", gzipped(mbox("a")))
+	testenv.WriteFile(t, dir, "2021/05.mbox", mbox("b", "c"))
+	testenv.WriteFile(t, dir, "README", "From the archive\nof our list")
 	a.expect(NewFiles(dir), "a", "b", "c")
 	a.expectNote(flawNotMail + ": 1")
 	a.expect(NewFiles(dir))
-	write(t, dir, "2021/05.mbox", mbox("b", "c", "d"))
+	testenv.WriteFile(t, dir, "2021/05.mbox", mbox("b", "c", "d"))
 	a.expect(NewFiles(dir), "c", "d")
-	write(t, dir, "2021/05.mbox", mbox("e", "c", "d", "f"))
+	testenv.WriteFile(t, dir, "2021/05.mbox", mbox("e", "c", "d", "f"))
 	a.expect(NewFiles(dir), "c", "d", "e", "f")
 }
 
@@ -174,7 +160,7 @@ func TestMaildir(t *testing.T) {
 	dir, a := t.TempDir(), newArchive(t)
 	hourAgo := time.Now().Add(-time.Hour)
 	deliverOld := func(name, subject string) {
-		must(t, os.Chtimes(write(t, dir, name, letter(subject)), hourAgo, hourAgo))
+		testenv.Must(t, os.Chtimes(testenv.WriteFile(t, dir, name, letter(subject)), hourAgo, hourAgo))
 	}
 	deliverOld("cur/1", "a")
 	deliverOld("new/2", "b")
@@ -182,9 +168,9 @@ func TestMaildir(t *testing.T) {
 	deliverOld("tmp/4", "unfinished")
 	a.expect(NewFiles(dir), "a", "b", "c")
 
-	must(t, os.Rename(filepath.Join(dir, "new/2"), filepath.Join(dir, "cur/2")))
+	testenv.Must(t, os.Rename(filepath.Join(dir, "new/2"), filepath.Join(dir, "cur/2")))
 	now := time.Now()
-	must(t, os.Chtimes(write(t, dir, "new/5", letter("d")), now, now))
+	testenv.Must(t, os.Chtimes(testenv.WriteFile(t, dir, "new/5", letter("d")), now, now))
 	a.expect(NewFiles(dir), "d")
 	a.expect(NewFiles(dir))
 
@@ -195,24 +181,24 @@ func TestMaildir(t *testing.T) {
 func TestBrokenFileFailsTheRunButHoldsUpNoOther(t *testing.T) {
 	dir, a := t.TempDir(), newArchive(t)
 	whole := gzipped(mbox("a"))
-	write(t, dir, "1.gz", whole[:len(whole)/2])
-	write(t, dir, "2.mbox", mbox("b"))
+	testenv.WriteFile(t, dir, "1.gz", whole[:len(whole)/2])
+	testenv.WriteFile(t, dir, "2.mbox", mbox("b"))
 	if got, err := a.try(NewFiles(dir)); err == nil || !strings.Contains(err.Error(), "1.gz") || !slices.Equal(got, []string{"b"}) {
 		t.Fatalf("gave %q and error %v", got, err)
 	}
-	write(t, dir, "1.gz", whole)
+	testenv.WriteFile(t, dir, "1.gz", whole)
 	a.expect(NewFiles(dir), "a")
 }
 
 func TestPathWithoutMailIsRefused(t *testing.T) {
 	for _, text := range []string{"Subject: shopping\n\nclay", strings.ReplaceAll(mbox("a"), "\n", "\r")} {
-		path := write(t, t.TempDir(), "notes.txt", text)
+		path := testenv.WriteFile(t, t.TempDir(), "notes.txt", text)
 		if _, err := newArchive(t).try(NewFiles(path)); err == nil || HoldsMail(t.Context(), path) {
 			t.Errorf("%q is taken for mail, with error %v", text, err)
 		}
 	}
 	a := newArchive(t)
-	a.expect(NewFiles(write(t, t.TempDir(), "failed.mbox", "")))
+	a.expect(NewFiles(testenv.WriteFile(t, t.TempDir(), "failed.mbox", "")))
 	a.expectNote(flawEmpty)
 }
 
@@ -221,7 +207,7 @@ func TestFailedWriteLosesNoMessage(t *testing.T) {
 	for i := range subjects {
 		subjects[i] = fmt.Sprint(i)
 	}
-	files, a := NewFiles(write(t, t.TempDir(), "list.gz", gzipped(mbox(subjects...)))), newArchive(t)
+	files, a := NewFiles(testenv.WriteFile(t, t.TempDir(), "list.gz", gzipped(mbox(subjects...)))), newArchive(t)
 	a.failAt = 2
 	if _, err := a.try(files); !errors.Is(err, errDiskFull) || len(a.messages) != batchMessages {
 		t.Fatalf("error %v with %d stored", err, len(a.messages))

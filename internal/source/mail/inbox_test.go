@@ -16,7 +16,7 @@ import (
 func runGit(t *testing.T, dir, input string, args ...string) {
 	t.Helper()
 	_, err := testenv.Git(dir, input, args...)
-	must(t, err)
+	testenv.Must(t, err)
 }
 
 // setHistory gives a bare repository one commit for each list of fast-import file commands. Equal

@@ -12,6 +12,7 @@ import (
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/remote"
+	"github.com/whodid/whodid/internal/testenv"
 )
 
 func TestSiteLocations(t *testing.T) {
@@ -39,7 +40,7 @@ func fakeSite(t *testing.T, path string, handler http.HandlerFunc) (*Site, *time
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	site, err := ParseSite(server.URL + path)
-	must(t, err)
+	testenv.Must(t, err)
 	now := time.Date(2021, 5, 20, 0, 0, 0, 0, time.UTC)
 	site.Client, site.now = remote.New(remote.Options{}), func() time.Time { return now }
 	return site, &now

@@ -2,12 +2,14 @@
 package feedtest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,9 +24,10 @@ import (
 
 // Sink keeps the latest of what collectors emit.
 type Sink struct {
-	Activities map[string]record.Activity // by entity and ids, as in "GitlabIssue:7"
+	Activities map[string]record.Activity // by ref, less its system and a fake server's host, as in "GitlabIssue:7"
 	Accounts   map[string]record.Account  // by key
 	Cursor     string
+	Complete   bool // as the last batch said
 	Notes      []string
 }
 
@@ -33,13 +36,16 @@ func NewSink() *Sink {
 	return &Sink{Activities: map[string]record.Activity{}, Accounts: map[string]record.Account{}}
 }
 
+// loopback is the host of a fake server in a ref.
+var loopback = regexp.MustCompile(`:127\.0\.0\.1:[^:]+`)
+
 // Run collects from the sink's cursor.
 func (s *Sink) Run(ctx context.Context, collector record.Collector) error {
 	s.Notes = nil
 	return collector.Collect(ctx, s.Cursor, func(batch record.Batch) error {
 		for _, activity := range batch.Activities {
-			parts := strings.Split(activity.Ref, ":") // the host has a port
-			s.Activities[strings.Join(slices.Concat(parts[1:2], parts[4:]), ":")] = activity
+			_, short, _ := strings.Cut(loopback.ReplaceAllString(activity.Ref, ""), ":")
+			s.Activities[short] = activity
 		}
 		for _, account := range batch.Accounts {
 			account.SeenAt = time.Time{}
@@ -48,7 +54,7 @@ func (s *Sink) Run(ctx context.Context, collector record.Collector) error {
 		if batch.Cursor != "" {
 			s.Cursor = batch.Cursor
 		}
-		s.Notes = append(s.Notes, batch.Notes...)
+		s.Complete, s.Notes = batch.Complete, append(s.Notes, batch.Notes...)
 		return nil
 	})
 }
@@ -56,9 +62,7 @@ func (s *Sink) Run(ctx context.Context, collector record.Collector) error {
 // Collect is Run for a run that must succeed.
 func (s *Sink) Collect(t *testing.T, collector record.Collector) *Sink {
 	t.Helper()
-	if err := s.Run(t.Context(), collector); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, s.Run(t.Context(), collector))
 	return s
 }
 
@@ -115,11 +119,9 @@ func CheckResumes(t *testing.T, faults *remotetest.Faults, collector record.Coll
 func Recorded[T any](t *testing.T, name string) []T {
 	t.Helper()
 	data, err := os.ReadFile(testenv.Corpus(t, name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	var values []T
-	for decoder := json.NewDecoder(strings.NewReader(string(data))); ; {
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		var value T
 		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
 			return values
