@@ -26,7 +26,7 @@ var forges = map[string]func(forge.Site) forge.Service{
 	"azure":  func(site forge.Site) forge.Service { return azure.New(site) },
 }
 
-var publicForges = map[string]string{record.GitHubHost: "github", record.GitLabHost: "gitlab", "dev.azure.com": "azure"}
+var publicForges = map[string]string{record.GitHubHost: "github", record.GitLabHost: "gitlab", record.AzureHost: "azure"}
 
 // place is a repository or group on a forge or, without a path, the forge itself.
 type place struct{ kind, scheme, host, path string }
@@ -36,8 +36,8 @@ const groupSuffix = "/*"
 
 // parsePlace reads an http or https URL, and leaves the kind empty.
 func parsePlace(location string) (place, bool) {
-	address, err := url.Parse(location)
-	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Host == "" {
+	address, ok := record.ParseWebURL(location)
+	if !ok {
 		return place{}, false
 	}
 	at := place{scheme: address.Scheme, host: strings.ToLower(address.Host)}

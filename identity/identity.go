@@ -13,7 +13,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
+
+	"github.com/whodid/whodid/internal/record"
 )
 
 // Source says where a resolution came from.
@@ -71,7 +72,7 @@ func validateText(field, value string) error {
 		return fmt.Errorf("%s cannot be empty", field)
 	case len(value) > maxLength:
 		return fmt.Errorf("%s cannot be longer than %d bytes", field, maxLength)
-	case !utf8.ValidString(value) || strings.IndexByte(value, 0) >= 0:
+	case record.Text(value) != value:
 		return fmt.Errorf("%s must be UTF-8 text without NUL", field)
 	}
 	return nil

@@ -40,9 +40,7 @@ type Rule struct {
 func (r *Rule) String() string { return string(r.Kind) + " " + string(r.Field) + " " + r.Pattern }
 
 // IsAutomation reports whether the rule names a bot, an agent or a relay. A nil rule does not.
-func (r *Rule) IsAutomation() bool {
-	return r != nil && (r.Kind == record.Bot || r.Kind == record.Agent || r.Kind == record.Relay)
-}
+func (r *Rule) IsAutomation() bool { return r != nil && r.Kind.IsAutomation() }
 
 // Rules is a loaded rule set, safe for concurrent use.
 type Rules struct {

@@ -23,10 +23,11 @@ const (
 	DevLake System = "devlake"
 )
 
-// The hosts whose user ids give a PlatformUUID.
+// The hosts of the public services.
 const (
 	GitHubHost = "github.com"
 	GitLabHost = "gitlab.com"
+	AzureHost  = "dev.azure.com"
 )
 
 // Kind says who or what is behind an account. Only Human accounts have a person.
@@ -44,6 +45,9 @@ const (
 
 // Kinds lists every Kind.
 var Kinds = []Kind{Human, Bot, Agent, Relay, Placeholder, Deleted}
+
+// IsAutomation reports whether the kind is Bot, Agent or Relay.
+func (k Kind) IsAutomation() bool { return k == Bot || k == Agent || k == Relay }
 
 // AccountKey is an account's natural key. The zero value means nobody.
 type AccountKey struct {

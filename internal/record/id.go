@@ -67,7 +67,7 @@ func ParsePublicID(id string) (system System, connection, key string, ok bool) {
 	return "", "", "", false
 }
 
-var publicHosts = map[System]string{GitHub: GitHubHost, GitLab: GitLabHost, Azure: "dev.azure.com"}
+var publicHosts = map[System]string{GitHub: GitHubHost, GitLab: GitLabHost, Azure: AzureHost}
 
 // PublicHost is the host of a service's public instance, or empty if it has none.
 func PublicHost(system System) string { return publicHosts[system] }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -67,4 +68,10 @@ func LowerASCII(s string) string {
 		}
 	}
 	return string(folded)
+}
+
+// ParseWebURL reads an http or https address that has a host.
+func ParseWebURL(text string) (*url.URL, bool) {
+	address, err := url.Parse(text)
+	return address, err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }

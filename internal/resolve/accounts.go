@@ -1,11 +1,7 @@
 package resolve
 
 import (
-	"cmp"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -50,46 +46,10 @@ func (r *resolver) inOrder(yield func(id) bool) {
 	}
 }
 
-func (r *resolver) warn(a id, text string) {
-	r.out.Warnings = append(r.out.Warnings, record.Warning{Account: r.accounts[a].index, Text: text})
-}
-
-// label shows an account in a sentence.
-func (r *resolver) label(a id) string {
-	account := r.accounts[a].Summary
-	switch key := account.Key; {
-	case key.IsSignature() && account.Email == "":
-		return record.Text(account.Name)
-	case key.IsSignature():
-		return record.Text(strings.TrimSpace(account.Name + " <" + account.Email + ">"))
-	case key.System == record.SortingHat:
-		return record.Text("SortingHat's " + cmp.Or(account.Email, account.Login, account.Name, key.Key))
-	case key.System == record.Roster:
-		return record.Text("roster entry " + key.Key)
-	default:
-		return record.Text(cmp.Or(key.Host, string(key.System)) + " user " + cmp.Or(account.Login, key.Key))
-	}
-}
-
-// quote shows somebody's text in a sentence.
-func quote(text string) string { return `"` + record.Text(text) + `"` }
-
-func day(unix int64) string { return time.Unix(unix, 0).UTC().Format(time.DateOnly) }
-
-func count(n int32, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(int(n)) + " " + noun
-}
-
-// serviceUsers finds the accounts that are not signatures.
-type serviceUsers map[record.AccountKey]id
-
 // readServices indexes the services' users, and marks those of one host, and all roster entries, as
 // different people.
 func (r *resolver) readServices() {
-	r.services = serviceUsers{}
+	r.services = map[record.AccountKey]id{}
 	hosts := map[record.AccountKey]int32{}
 	for a := range id(len(r.accounts)) {
 		if r.accounts[a].signature {
@@ -138,40 +98,6 @@ func (a *account) forgeLogin() string {
 // isBare reports whether all that is known of an account is the id in a noreply address.
 func (a *account) isBare() bool {
 	return !a.signature && a.Name == "" && a.Login == "" && a.Email == "" && a.Type == "" && a.Activities == 0 && a.Key.Host != ""
-}
-
-// projects numbers the projects in the order of their names.
-type projects struct {
-	ofSource []int32
-	sizes    []int32 // how many accounts each has
-}
-
-func (r *resolver) readProjects() {
-	var names []string
-	for _, source := range r.facts.Sources {
-		names = append(names, source.Project)
-	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	r.projects.sizes = make([]int32, len(names))
-	for _, source := range r.facts.Sources {
-		project, _ := slices.BinarySearch(names, source.Project)
-		r.projects.ofSource = append(r.projects.ofSource, int32(project))
-	}
-	var seenIn []int32
-	for i := range r.facts.Accounts {
-		seenIn = r.projects.appendOf(seenIn[:0], &r.facts.Accounts[i])
-		for _, project := range seenIn {
-			r.projects.sizes[project]++
-		}
-	}
-}
-
-func (p *projects) appendOf(list []int32, account *record.Summary) []int32 {
-	for _, source := range account.Sources {
-		list = appendNew(list, p.ofSource[source])
-	}
-	return list
 }
 
 // readNames gives each human account a full name, or failing that a nick.

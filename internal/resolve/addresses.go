@@ -53,6 +53,11 @@ func (s *addresses) usesOf(address int32) []use { return s.uses[s.starts[address
 
 func (s *addresses) shown(address int32) string { return record.Text(s.texts.text(address)) }
 
+// accountsByAddress groups the accounts by their current address.
+func (r *resolver) accountsByAddress() groups {
+	return groupBy(len(r.addresses.all), len(r.accounts), func(a id) int32 { return r.accounts[a].address })
+}
+
 func (r *resolver) readListAddresses() {
 	n := len(r.accounts)
 	r.addresses = addresses{texts: newDictionary(n, 26), hosts: newDictionary(n/16, 12), domainTexts: newDictionary(n/16, 12), all: make([]address, 0, n)}

@@ -16,9 +16,7 @@ type circumstances struct {
 	sharedDomain       int32
 }
 
-const (
-	summerOffset = 60 // minutes by which one clock can move in a year
-)
+const summerOffset = 60 // minutes by which one clock can move in a year
 
 // countZones finds the share of accounts that use each clock most.
 func (j *judge) countZones() {

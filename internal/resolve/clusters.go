@@ -1,5 +1,7 @@
 package resolve
 
+import "iter"
+
 // clusters is the sets of accounts joined so far, with the links that joined them. Each set is
 // known by its lowest account, which is its anchor.
 type clusters struct {
@@ -51,7 +53,7 @@ func (c *clusters) find(a id) id {
 }
 
 // members yields the accounts of a's set, starting with a.
-func (c *clusters) members(a id) func(yield func(id) bool) {
+func (c *clusters) members(a id) iter.Seq[id] {
 	return func(yield func(id) bool) {
 		for member := a; yield(member) && c.next[member] != a; {
 			member = c.next[member]

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -74,7 +73,7 @@ func (r *resolver) targetFinder() func([]record.Target) []id {
 			byUUID[r.facts.Accounts[index].ID] = r.idOf[index]
 		}
 	}
-	carriers := groupBy(len(r.addresses.all), len(r.accounts), func(a id) int32 { return r.accounts[a].address })
+	carriers := r.accountsByAddress()
 	return func(targets []record.Target) (found []id) {
 		for _, target := range targets {
 			if a := byUUID[target.Account]; a != none {
@@ -112,7 +111,7 @@ func (r *resolver) isExcluded(value string) bool {
 
 func (r *resolver) joinMerged(merges []merge) {
 	for _, m := range merges {
-		first, name := id(none), "decision "+strconv.FormatInt(m.decision.Number, 10)
+		first, name := id(none), decisionName(m.decision)
 		for _, a := range m.accounts {
 			switch {
 			case !r.accounts[a].human:
@@ -123,16 +122,4 @@ func (r *resolver) joinMerged(merges []merge) {
 			}
 		}
 	}
-}
-
-func sentenceOf(decision *record.Decision, deed string) string {
-	who := "A curator"
-	if decision.By != "" {
-		who = record.Text(decision.By)
-	}
-	sentence := who + " " + deed + " on " + day(decision.At.Unix())
-	if decision.Reason != "" {
-		sentence += ": " + quote(decision.Reason)
-	}
-	return sentence + "."
 }

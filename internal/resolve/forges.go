@@ -41,7 +41,7 @@ func (r *resolver) speaksFor(user id, u use, login string) bool {
 	}
 	name, own := r.accounts[u.account].name, r.accounts[user].name
 	if name == none || own == none {
-		return name != none && r.names.spell(string(appendRunTogether(nil, login)), name).complete()
+		return name != none && r.loginFits(login, name)
 	}
 	likeness, _ := r.names.compare(name, own)
 	return likeness >= fuller

@@ -2,16 +2,13 @@ package resolve
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/whodid/whodid/internal/record"
 )
 
-const bySortingHat rule = "sortinghat"
-
 // link is why a grouping joins two accounts. That of a locked individual is a decision.
 func (g *grouping) link(a, b id, reason string) link {
-	individual, decision := "SortingHat's individual "+record.Text(g.ID), "decision "+strconv.FormatInt(g.Decision.Number, 10)
+	individual, decision := "SortingHat's individual "+record.Text(g.ID), decisionName(g.Decision)
 	if g.Locked {
 		return link{a, b, byDecision, reason + " " + sentenceOf(g.Decision, "imported it locked"), decision + ": " + individual, individual}
 	}
@@ -28,8 +25,7 @@ func (r *resolver) joinLocked() {
 	r.eachGrouping(true, func(g *grouping, named [][]id) {
 		if !r.joinWhole(g, named, twoRosterEntries) {
 			head := g.members[0].account
-			r.warn(head, "A split parts SortingHat's individual "+record.Text(g.ID)+", although decision "+
-				strconv.FormatInt(g.Decision.Number, 10)+" imported it locked.")
+			r.warn(head, "A split parts SortingHat's individual "+record.Text(g.ID)+", although "+decisionName(g.Decision)+" imported it locked.")
 		}
 	})
 }

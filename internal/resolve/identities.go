@@ -117,7 +117,7 @@ func (r *resolver) settleKinds(g *grouping, index identityIndex) {
 	if g.Bot && (!r.marked[head] || !r.accounts[head].human) {
 		for _, m := range g.members {
 			for _, a := range slices.Concat([]id{m.account}, m.exact(), r.loneNameAt(index, &m)) {
-				if !r.isAutomation(a) {
+				if !r.kind(a).IsAutomation() {
 					set(a, record.Bot, "SortingHat's individual "+record.Text(g.ID)+" is marked as a bot.")
 				}
 			}

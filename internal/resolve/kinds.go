@@ -123,7 +123,7 @@ func (r *resolver) inheritKinds() {
 	}
 	automated := map[int32]id{}
 	for t := range r.tiesOfType(record.Attribution) {
-		if address := r.addresses.texts.find(t.Value); address != none && r.isAutomation(t.account) {
+		if address := r.addresses.texts.find(t.Value); address != none && r.kind(t.account).IsAutomation() {
 			automated[address] = t.account
 		}
 	}
@@ -135,13 +135,8 @@ func (r *resolver) inheritKinds() {
 		if owner, ok := automated[r.accounts[a].address]; ok {
 			user = owner
 		}
-		if user != none && r.accounts[a].signature && r.accounts[a].human && r.isAutomation(user) {
+		if user != none && r.accounts[a].signature && r.accounts[a].human && r.kind(user).IsAutomation() {
 			r.setKind(a, r.kind(user), "Its address is that of "+r.label(user)+", which is not human.")
 		}
 	}
-}
-
-func (r *resolver) isAutomation(a id) bool {
-	kind := r.kind(a)
-	return kind == record.Bot || kind == record.Agent || kind == record.Relay
 }

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (r *resolver) holdersOfOwn(user id, login string) []holder {
 }
 
 func (r *resolver) latestLogin(user id) (latest string) {
-	held, lastSeen := r.logins.held[user], int64(-1<<63)
+	held, lastSeen := r.logins.held[user], int64(math.MinInt64)
 	if len(held) == 1 {
 		return held[0]
 	}

@@ -77,7 +77,7 @@ func (r *resolver) settleMappings() {
 	if len(r.mappings) == 0 {
 		return
 	}
-	carriers := groupBy(len(r.addresses.all), len(r.accounts), func(a id) int32 { return r.accounts[a].address })
+	carriers := r.accountsByAddress()
 	for _, a := range slices.Sorted(maps.Keys(r.mappings)) {
 		account := &r.accounts[a]
 		found := slices.DeleteFunc(r.mappings[a], func(m mapping) bool {

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"iter"
 	"runtime/debug"
 	"slices"
 
@@ -33,6 +34,7 @@ const (
 	byAttribution   rule = "attribution"
 	byRoster        rule = "roster"
 	byMovedReporter rule = "moved-reporter"
+	bySortingHat    rule = "sortinghat"
 	byAddress       rule = "address"
 	byResolution    rule = "resolution"
 	byLogin         rule = "login"
@@ -56,8 +58,8 @@ type resolver struct {
 	out   record.Outcome
 
 	accounts []account
-	idOf     []id         // by record.Index
-	services serviceUsers // the accounts that have an id of their own
+	idOf     []id                     // by record.Index
+	services map[record.AccountKey]id // the accounts that have an id of their own
 	ties     []tie
 	tiesOf   groups
 	projects projects
@@ -202,7 +204,7 @@ func (r *resolver) orderTies() {
 }
 
 // tiesOfType yields the ties of one type that name an account.
-func (r *resolver) tiesOfType(evidence record.EvidenceType) func(yield func(*tie) bool) {
+func (r *resolver) tiesOfType(evidence record.EvidenceType) iter.Seq[*tie] {
 	return func(yield func(*tie) bool) {
 		for i := range r.ties {
 			if t := &r.ties[i]; t.Type == evidence && t.account != none && !yield(t) {

@@ -2,7 +2,9 @@ package resolve
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -119,4 +121,50 @@ func doubt(v *verdict) string {
 		return "People also carry each other's work."
 	}
 	return "That could fit somebody else too."
+}
+
+// label shows an account in a sentence.
+func (r *resolver) label(a id) string {
+	account := r.accounts[a].Summary
+	switch key := account.Key; {
+	case key.IsSignature() && account.Email == "":
+		return record.Text(account.Name)
+	case key.IsSignature():
+		return record.Text(strings.TrimSpace(account.Name + " <" + account.Email + ">"))
+	case key.System == record.SortingHat:
+		return record.Text("SortingHat's " + cmp.Or(account.Email, account.Login, account.Name, key.Key))
+	case key.System == record.Roster:
+		return record.Text("roster entry " + key.Key)
+	default:
+		return record.Text(cmp.Or(key.Host, string(key.System)) + " user " + cmp.Or(account.Login, key.Key))
+	}
+}
+
+// quote shows somebody's text in a sentence.
+func quote(text string) string { return `"` + record.Text(text) + `"` }
+
+func day(unix int64) string { return time.Unix(unix, 0).UTC().Format(time.DateOnly) }
+
+func count(n int32, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(int(n)) + " " + noun
+}
+
+func sentenceOf(decision *record.Decision, deed string) string {
+	who := "A curator"
+	if decision.By != "" {
+		who = record.Text(decision.By)
+	}
+	sentence := who + " " + deed + " on " + day(decision.At.Unix())
+	if decision.Reason != "" {
+		sentence += ": " + quote(decision.Reason)
+	}
+	return sentence + "."
+}
+
+// decisionName is how evidence and warnings cite a decision.
+func decisionName(decision *record.Decision) string {
+	return "decision " + strconv.FormatInt(decision.Number, 10)
 }

@@ -65,3 +65,7 @@ func (r *resolver) warnOfBorrowedAddresses() {
 		}
 	}
 }
+
+func (r *resolver) warn(a id, text string) {
+	r.out.Warnings = append(r.out.Warnings, record.Warning{Account: r.accounts[a].index, Text: text})
+}

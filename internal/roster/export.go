@@ -58,10 +58,6 @@ func (e *Export) group(key string) *exportGroup {
 	return e.groups[key]
 }
 
-func isAutomation(kind record.Kind) bool {
-	return kind == record.Bot || kind == record.Agent || kind == record.Relay
-}
-
 // AddAccount takes each account once, in a fixed order.
 func (e *Export) AddAccount(a Exported) {
 	if a.Decided {
@@ -73,7 +69,7 @@ func (e *Export) AddAccount(a Exported) {
 		return
 	}
 	g := e.group(cmp.Or(a.Person, identity.owner.ID))
-	g.Bot = g.Bot || isAutomation(a.Kind)
+	g.Bot = g.Bot || a.Kind.IsAutomation()
 	if identity.Source != "" {
 		g.Identities = append(g.Identities, identity.Identity)
 	}
@@ -147,7 +143,7 @@ func (e *Export) addCollected() {
 		if a.Anchor {
 			g.ID = identity.ID
 		} else if a.Person == "" {
-			g.Name, g.Email, g.Bot = cmp.Or(a.Name, a.Login), a.Email, isAutomation(a.Kind)
+			g.Name, g.Email, g.Bot = cmp.Or(a.Name, a.Login), a.Email, a.Kind.IsAutomation()
 		}
 	}
 }

@@ -102,7 +102,7 @@ func attributions(l *loadedFacts, outcome *record.Outcome) map[int64]Attribution
 		case s.Person != record.Nobody:
 			share.ByPeople += int64(c.authored)
 			people[c.source] = append(people[c.source], s.Person)
-		case s.Kind == record.Bot || s.Kind == record.Agent || s.Kind == record.Relay:
+		case s.Kind.IsAutomation():
 			share.Automated += int64(c.authored)
 		default:
 			share.Unassigned += int64(c.authored)

@@ -12,7 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
+
+	"github.com/whodid/whodid/internal/record"
 )
 
 // rule is what a route asks of a request. The zero value wants any token, and takes no body.
@@ -102,7 +103,7 @@ func isText(r *http.Request) bool {
 	for _, given := range r.URL.Query() {
 		values = append(values, given...)
 	}
-	return !slices.ContainsFunc(values, func(value string) bool { return !utf8.ValidString(value) || strings.ContainsRune(value, 0) })
+	return !slices.ContainsFunc(values, func(value string) bool { return record.Text(value) != value })
 }
 
 func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) error {

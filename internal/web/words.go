@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/record"
 )
 
 var english = message.NewPrinter(language.English)
@@ -128,7 +129,7 @@ func shortRef(text string) string { return commitHash.ReplaceAllString(text, "$1
 
 // webLink is empty unless a source's link is an ordinary web address.
 func webLink(link string) string {
-	if address, err := url.Parse(link); err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+	if _, ok := record.ParseWebURL(link); !ok {
 		return ""
 	}
 	return link

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -99,7 +100,7 @@ func (d *draft) addBuild(b build) {
 		detail.QueuedSeconds = b.StartedAt.Sub(b.QueuedAt.Time).Seconds()
 	}
 	d.Activities = append(d.Activities, record.Activity{
-		Kind: record.Pipeline, Ref: d.ref("Build", b.ID), At: b.QueuedAt.Time, UpdatedAt: b.ChangedAt.Time,
+		Kind: record.Pipeline, Ref: d.ref("Build", strconv.FormatInt(b.ID, 10)), At: b.QueuedAt.Time, UpdatedAt: b.ChangedAt.Time,
 		Title: b.Number, URL: b.Links.Web.Href, Run: detail,
 		Roles: slices.Concat(d.role(record.Actor, time.Time{}, b.RequestedFor), d.role(record.TriggeringActor, time.Time{}, b.RequestedBy)),
 	})

@@ -48,11 +48,11 @@ func (s *Service) GitCredential() remote.Credential { return s.credential }
 // client talks to one organization, within which builds and pull requests are numbered.
 type client struct {
 	*Service
-	base, host string
+	base string
 }
 
 func (s *Service) client(organization string) *client {
-	return &client{s, s.site.URL() + (&url.URL{Path: "/" + organization}).EscapedPath(), s.site.Host}
+	return &client{s, s.site.URL() + (&url.URL{Path: "/" + organization}).EscapedPath()}
 }
 
 // get reads an API path of a project, or of the organization if project is empty.
@@ -101,13 +101,13 @@ func (c *client) explain(err error) error {
 	case !refused(err):
 		return err
 	case c.hasToken:
-		return fmt.Errorf("%w; check that the token for %s is valid for this organization and may read Code and Build", err, c.host)
+		return fmt.Errorf("%w; check that the token for %s is valid for this organization and may read Code and Build", err, c.site.Host)
 	}
 	return fmt.Errorf("%w; if it is private, set %s", err, c.tokenVariable)
 }
 
-func (c *client) ref(entity string, id any) string {
-	return fmt.Sprintf("azuredevops_go:Azuredevops%s:%s%s:%v", entity, c.host, record.Scope(record.Azure, c.base+"/project"), id)
+func (c *client) ref(entity, id string) string {
+	return fmt.Sprintf("azuredevops_go:Azuredevops%s:%s%s:%s", entity, c.site.Host, record.Scope(record.Azure, c.base+"/project"), id)
 }
 
 // instant is a time as Azure DevOps writes it: "never" is the year 1, and lacks the zone.

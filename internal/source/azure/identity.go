@@ -55,7 +55,7 @@ func (d *draft) role(name record.RoleName, at time.Time, who identity) []record.
 	if who.ID == uuid.Nil {
 		return nil
 	}
-	key := record.AccountKey{System: record.Azure, Host: d.host, Key: who.ID.String()}
+	key := record.AccountKey{System: record.Azure, Host: d.site.Host, Key: who.ID.String()}
 	if !d.seen[who] {
 		d.seen[who] = true
 		account := record.Account{

@@ -152,7 +152,7 @@ func (d *draft) addPull(p *pull) {
 		}
 	}
 	d.Activities = append(d.Activities, record.Activity{
-		Kind: record.PullRequest, Ref: d.ref("PullRequest", p.ID), At: p.CreatedAt.Time, Title: p.Title, Body: p.Description,
+		Kind: record.PullRequest, Ref: d.ref("PullRequest", strconv.FormatInt(p.ID, 10)), At: p.CreatedAt.Time, Title: p.Title, Body: p.Description,
 		URL: fmt.Sprintf("%s/pullrequest/%d", d.repo.WebURL, p.ID), Roles: roles, Pull: detail,
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -172,8 +173,12 @@ func (c *collector) url(path string) string {
 	return c.api + "/repos/" + c.repo.FullName + path
 }
 
-func (c *collector) ref(entity string, id any) string {
-	return fmt.Sprintf("github:Github%s:%s:%v", entity, c.host, id)
+func (c *collector) ref(entity string, id int64) string {
+	return c.refByKey(entity, strconv.FormatInt(id, 10))
+}
+
+func (c *collector) refByKey(entity, key string) string {
+	return "github:Github" + entity + ":" + c.host + ":" + key
 }
 
 func (c *collector) repoRef() string { return c.ref("Repo", c.repo.ID) }

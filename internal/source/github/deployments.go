@@ -196,7 +196,7 @@ func (c *collector) deploymentActivity(d *draft, deployment deployment, history 
 		detail.Status, detail.FinishedAt = "DONE", outcome.CreatedAt
 	}
 	return record.Activity{
-		Kind: record.Deployment, Ref: c.ref("Deployment", deployment.NodeID),
+		Kind: record.Deployment, Ref: c.refByKey("Deployment", deployment.NodeID),
 		At: deployment.CreatedAt, UpdatedAt: deployment.UpdatedAt,
 		Title: cmp.Or(deployment.Description, deployment.Task), URL: outcome.LogURL, Run: detail,
 		Roles: []record.Role{d.known(record.Deployer, deployment.Creator, time.Time{})},

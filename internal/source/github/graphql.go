@@ -47,25 +47,16 @@ func (e *queryError) gone() bool {
 }
 
 func hasType(err error, types ...string) bool {
-	var failure *queryError
-	return errors.As(err, &failure) && slices.Contains(types, failure.Type)
+	failure, ok := errors.AsType[*queryError](err)
+	return ok && slices.Contains(types, failure.Type)
 }
 
 // query decodes the data of a reply. Partial data is never used, since it would pass for complete.
-func (c *Client) query(ctx context.Context, query string, values variables, into any) error {
-	return c.queryWith(ctx, 0, query, values, into)
-}
-
-func (c *Client) queryWith(ctx context.Context, attempts int, query string, values variables, into any) error {
-	body, err := json.Marshal(struct {
-		Query     string    `json:"query"`
-		Variables variables `json:"variables"`
-	}{query, values})
-	if err != nil {
-		return err
-	}
-	_, err = c.http.Do(ctx, remote.Request{
-		URL: c.graphQL, Body: body, Quota: "graphql", Attempts: attempts,
+// Attempts is as in remote.Request.
+func (c *Client) query(ctx context.Context, attempts int, query string, values variables, into any) error {
+	asked := &remote.Query{Text: query, Variables: values}
+	_, err := c.http.Do(ctx, remote.Request{
+		URL: c.graphQL, Query: asked, Quota: "graphql", Attempts: attempts,
 		Check: func(reply *remote.Reply) error { return decodeData(reply, into) },
 	})
 	return err
@@ -92,9 +83,9 @@ func decodeData(reply *remote.Reply, into any) error {
 
 // tooHeavy reports whether a smaller query may succeed. GitHub ends one after ten seconds.
 func tooHeavy(err error) bool {
-	var failure *queryError
+	failure, ok := errors.AsType[*queryError](err)
 	return remote.HasStatus(err, http.StatusBadGateway, http.StatusGatewayTimeout) || errors.Is(err, remote.ErrTooLarge) ||
-		hasType(err, "RESOURCE_LIMITS_EXCEEDED") || errors.As(err, &failure) && failure.Is(remote.ErrPassing)
+		hasType(err, "RESOURCE_LIMITS_EXCEEDED") || ok && failure.Is(remote.ErrPassing)
 }
 
 // inHalves asks about items at once and, where that is too heavy, about each half. A timeout costs
@@ -124,7 +115,7 @@ func nodes[T any](ctx context.Context, c *Client, query string, ids []string) (m
 	}
 	ask := func(ids []string, attempts int) error {
 		var reply struct{ Nodes []*T }
-		if err := c.queryWith(ctx, attempts, query, variables{"ids": ids}, &reply); err != nil {
+		if err := c.query(ctx, attempts, query, variables{"ids": ids}, &reply); err != nil {
 			return err
 		}
 		if len(reply.Nodes) != len(ids) {

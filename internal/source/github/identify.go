@@ -78,7 +78,7 @@ func (c *Client) lookUpCommits(ctx context.Context, attempts int, path string, q
 	query := fmt.Sprintf("query($owner: String!, $name: String!%s) { repository(owner: $owner, name: $name) {\n%s} }%s",
 		&parameters, &fields, commitFragment)
 	var reply struct{ Repository map[string]commitActors }
-	if err := c.queryWith(ctx, attempts, query, values, &reply); err != nil {
+	if err := c.query(ctx, attempts, query, values, &reply); err != nil {
 		return nil, nil, err
 	}
 	if reply.Repository == nil {

@@ -105,7 +105,7 @@ func (c *collector) allReviews(ctx context.Context, pull string, page connection
 		}
 		visited[after] = true
 		var reply struct{ Node pullDetail }
-		if err := c.query(ctx, moreReviewsQuery, variables{"id": pull, "after": after}, &reply); err != nil {
+		if err := c.query(ctx, 0, moreReviewsQuery, variables{"id": pull, "after": after}, &reply); err != nil {
 			return nil, err
 		}
 		page = reply.Node.Reviews

@@ -204,5 +204,5 @@ func (c *collector) runActivity(d *draft, run run) record.Activity {
 }
 
 func (c *collector) runRef(id int64) string {
-	return c.ref("Run", fmt.Sprintf("%d:%d", c.repo.ID, id))
+	return c.refByKey("Run", fmt.Sprintf("%d:%d", c.repo.ID, id))
 }

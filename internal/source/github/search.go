@@ -81,7 +81,7 @@ func (c *Client) searchUsers(ctx context.Context, doubts []doubt) (map[string][]
 		}
 		query := "query(" + strings.Join(parameters, ", ") + ") {\n" + strings.Join(fields, "\n") + "\n}"
 		var reply map[string]connection[actor]
-		if err := c.queryWith(ctx, attempts, query, values, &reply); err != nil {
+		if err := c.query(ctx, attempts, query, values, &reply); err != nil {
 			return err
 		}
 		for i, doubt := range doubts {

@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"path"
@@ -98,11 +97,8 @@ func (c *Client) authors(ctx context.Context, project string, questions []forge.
 }
 
 func (c *Client) graphQL(ctx context.Context, query string, variables map[string]string, data any) (*remote.Reply, error) {
-	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
-	if err != nil {
-		return nil, err
-	}
-	return c.http.Do(ctx, remote.Request{URL: c.base + "/api/graphql", Body: body, Check: func(reply *remote.Reply) error {
+	asked := &remote.Query{Text: query, Variables: variables}
+	return c.http.Do(ctx, remote.Request{URL: c.base + "/api/graphql", Query: asked, Check: func(reply *remote.Reply) error {
 		result := struct {
 			Data   any
 			Errors []struct{ Message string }

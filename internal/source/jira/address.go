@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/whodid/whodid/internal/record"
 )
 
 // Address names one project of one Jira.
@@ -34,8 +36,8 @@ func IsAddress(location string) bool {
 }
 
 func parseAddress(location string) (address Address, certain, ok bool) {
-	page, err := url.Parse(location)
-	if err != nil || page.Host == "" || page.Scheme != "http" && page.Scheme != "https" {
+	page, ok := record.ParseWebURL(location)
+	if !ok {
 		return Address{}, false, false
 	}
 	match := projectPage.FindStringSubmatch(page.EscapedPath())

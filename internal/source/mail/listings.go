@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -12,7 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/html"
+
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/remote"
 )
 
 const monthLayout = "2006-01"
@@ -149,4 +153,39 @@ func periodEnd(name string) time.Time {
 		return monthStart(year, 3*quarter+1)
 	}
 	return time.Time{}
+}
+
+// link is an anchor on a page.
+type link struct {
+	url  *url.URL
+	text string
+}
+
+// links fetches a page and returns where its anchors lead on the same server, and its mailto: links.
+func (s *Site) links(ctx context.Context, address string) ([]link, error) {
+	reply, err := s.Client.Do(ctx, remote.Request{URL: address})
+	if err != nil {
+		return nil, err
+	}
+	page, err := html.Parse(bytes.NewReader(reply.Body))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", address, err)
+	}
+	var links []link
+	for node := range page.Descendants() {
+		for _, attribute := range node.Attr {
+			if node.Data != "a" || attribute.Key != "href" {
+				continue
+			}
+			target, err := reply.URL.Parse(strings.TrimSpace(attribute.Val))
+			if err != nil || target.Host != reply.URL.Host && target.Scheme != "mailto" {
+				continue
+			}
+			links = append(links, link{url: target})
+			if node.FirstChild != nil {
+				links[len(links)-1].text = strings.TrimSpace(node.FirstChild.Data)
+			}
+		}
+	}
+	return links, nil
 }

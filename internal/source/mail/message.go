@@ -61,7 +61,7 @@ func parse(raw []byte, origin Origin) (_ record.Activity, damaged, cut bool) {
 		Kind:  record.Message,
 		At:    cmp.Or(at, origin.At),
 		Title: record.Text(decodeWords(h.get("Subject"))),
-		Body:  trimEnd(text),
+		Body:  strings.TrimRight(text, "\n"), // how many empty lines end it depends on the archive's format
 		Roles: []record.Role{{Name: record.Author, Account: detail.Sender, Zone: zone}},
 		Mail:  detail,
 	}
@@ -77,9 +77,6 @@ func parse(raw []byte, origin Origin) (_ record.Activity, damaged, cut bool) {
 func trimStart(raw []byte) []byte {
 	return bytes.TrimLeft(bytes.TrimPrefix(raw, []byte("\uFEFF")), " \t\r\n")
 }
-
-// trimEnd drops the empty lines at the end, whose number depends on the archive's format.
-func trimEnd(text string) string { return strings.TrimRight(text, "\n") }
 
 // messageID is the first Message-ID. The exception is the one that public-inbox adds, ending in
 // "@z", to tell apart different messages that came with the same id.

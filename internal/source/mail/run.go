@@ -2,13 +2,13 @@ package mail
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -93,12 +93,7 @@ func collect(ctx context.Context, cursor string, emit record.Emit, read func(*ru
 }
 
 // stopped is why the run cannot go on, whatever it reads next.
-func (r *run) stopped() error {
-	if r.broken != nil {
-		return r.broken
-	}
-	return r.ctx.Err()
-}
+func (r *run) stopped() error { return cmp.Or(r.broken, r.ctx.Err()) }
 
 // attempt takes the result of reading one file or volume. It returns an error only if the whole
 // run has to stop.
@@ -211,10 +206,4 @@ func (r *run) readMbox(file *io.SectionReader, v *volume, origin Origin) error {
 			return err
 		}
 	}
-}
-
-// isOver reports whether a period ended long enough ago for late mail and nightly jobs to be done.
-func isOver(end, now time.Time) bool {
-	const grace = 48 * time.Hour
-	return !end.IsZero() && now.Sub(end) > grace
 }

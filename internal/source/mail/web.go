@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
 	"time"
-
-	"golang.org/x/net/html"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/remote"
@@ -39,8 +36,8 @@ var (
 
 // ParseSite reads an http or https address. Any page of a list's archive stands for all of it.
 func ParseSite(address string) (*Site, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	u, ok := record.ParseWebURL(address)
+	if !ok {
 		return nil, errors.New("a mail archive is a path, or an http or https URL")
 	}
 	site := &Site{base: &url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host)}, now: time.Now}
@@ -175,37 +172,8 @@ func settledTime(h http.Header) string {
 	return h.Get("Last-Modified")
 }
 
-// link is an anchor on a page.
-type link struct {
-	url  *url.URL
-	text string
-}
-
-// links fetches a page and returns where its anchors lead on the same server, and its mailto: links.
-func (s *Site) links(ctx context.Context, address string) ([]link, error) {
-	reply, err := s.Client.Do(ctx, remote.Request{URL: address})
-	if err != nil {
-		return nil, err
-	}
-	page, err := html.Parse(strings.NewReader(string(reply.Body)))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", address, err)
-	}
-	var links []link
-	for node := range page.Descendants() {
-		for _, attribute := range node.Attr {
-			if node.Data != "a" || attribute.Key != "href" {
-				continue
-			}
-			target, err := reply.URL.Parse(strings.TrimSpace(attribute.Val))
-			if err != nil || target.Host != reply.URL.Host && target.Scheme != "mailto" {
-				continue
-			}
-			links = append(links, link{url: target})
-			if node.FirstChild != nil {
-				links[len(links)-1].text = strings.TrimSpace(node.FirstChild.Data)
-			}
-		}
-	}
-	return links, nil
+// isOver reports whether a period ended long enough ago for late mail and nightly jobs to be done.
+func isOver(end, now time.Time) bool {
+	const grace = 48 * time.Hour
+	return !end.IsZero() && now.Sub(end) > grace
 }

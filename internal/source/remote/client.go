@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -51,7 +52,7 @@ func New(options Options) *Client {
 // Request is a read. It may be sent several times, whatever its method.
 type Request struct {
 	URL    string
-	Body   []byte // JSON; if set, the request is a POST
+	Query  *Query // if set, the request is a POST of it
 	Header http.Header
 	// Quota names the budget that the request draws on, where a service keeps several.
 	Quota string
@@ -60,6 +61,12 @@ type Request struct {
 	// Check inspects a 2xx reply for trouble reported in its body. An error that wraps ErrThrottled
 	// or ErrPassing has the request sent again, and any other ends it.
 	Check func(*Reply) error
+}
+
+// Query is the body of a GraphQL request.
+type Query struct {
+	Text      string `json:"query"`
+	Variables any    `json:"variables"` // as encoding/json takes it
 }
 
 // Do returns the whole reply to a request. A status outside 2xx is a *StatusError.
@@ -114,10 +121,14 @@ func (c *Client) attempt(ctx context.Context, request Request, body io.Writer, l
 
 func (c *Client) build(ctx context.Context, request Request) (*http.Request, error) {
 	method := http.MethodGet
-	if request.Body != nil {
+	var body bytes.Buffer
+	if request.Query != nil {
 		method = http.MethodPost
+		if err := json.NewEncoder(&body).Encode(request.Query); err != nil {
+			return nil, err
+		}
 	}
-	outgoing, err := http.NewRequestWithContext(ctx, method, request.URL, bytes.NewReader(request.Body))
+	outgoing, err := http.NewRequestWithContext(ctx, method, request.URL, &body)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
@@ -125,7 +136,7 @@ func (c *Client) build(ctx context.Context, request Request) (*http.Request, err
 		return nil, errors.New("not an http or https address")
 	}
 	outgoing.Header.Set("User-Agent", "whodid")
-	if request.Body != nil {
+	if request.Query != nil {
 		outgoing.Header.Set("Content-Type", "application/json")
 	}
 	maps.Copy(outgoing.Header, c.options.Header)

@@ -52,10 +52,10 @@ func TestPassingFaultsAreRetriedThenReported(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			address, faults := serve(t, echo)
 			client, waits := sleepless(Options{})
-			var got struct{ A int }
-			request := Request{URL: address, Body: []byte(`{"a":7}`), Check: func(r *Reply) error { return r.Decode(&got) }}
+			var got struct{ Variables int }
+			request := Request{URL: address, Query: &Query{Variables: 7}, Check: func(r *Reply) error { return r.Decode(&got) }}
 			faults.At(1, fault)
-			if _, err := client.Do(t.Context(), request); err != nil || got.A != 7 || len(*waits) != 1 {
+			if _, err := client.Do(t.Context(), request); err != nil || got.Variables != 7 || len(*waits) != 1 {
 				t.Fatalf("got %v, %v after waits %v", got, err, *waits)
 			}
 			faults.From(1, fault)

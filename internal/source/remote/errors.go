@@ -59,8 +59,8 @@ func (e *StatusError) throttled() bool {
 // HasStatus reports whether err is a reply with one of the statuses. A rate limit never is, so that
 // it cannot pass for a refusal.
 func HasStatus(err error, statuses ...int) bool {
-	var status *StatusError
-	return errors.As(err, &status) && !status.throttled() && slices.Contains(statuses, status.Status)
+	status, ok := errors.AsType[*StatusError](err)
+	return ok && !status.throttled() && slices.Contains(statuses, status.Status)
 }
 
 func (c *Client) statusError(response *http.Response) error {
@@ -86,8 +86,7 @@ func transportError(err error) error {
 }
 
 func withoutURL(err error) error {
-	var wrapped *url.Error
-	if errors.As(err, &wrapped) {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		return wrapped.Err
 	}
 	return err

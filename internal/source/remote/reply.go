@@ -56,13 +56,7 @@ func (r *Reply) Decode(into any) error {
 
 // GetJSON fetches an address and decodes the reply.
 func (c *Client) GetJSON(ctx context.Context, address string, into any) (*Reply, error) {
-	return c.Do(ctx, Request{URL: address, Header: acceptJSON(c), Check: func(r *Reply) error { return r.Decode(into) }})
-}
-
-// acceptJSON asks for JSON unless the client's own headers name a type.
-func acceptJSON(c *Client) http.Header {
-	if c.options.Header.Get("Accept") != "" {
-		return nil
-	}
-	return http.Header{"Accept": {"application/json"}}
+	return c.Do(ctx, Request{
+		URL: address, Header: http.Header{"Accept": {"application/json"}}, Check: func(r *Reply) error { return r.Decode(into) },
+	})
 }

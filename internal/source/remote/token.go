@@ -24,7 +24,7 @@ var usual = []struct {
 	{record.GitHub, "GH_TOKEN", record.GitHubHost, ""},
 	{record.GitHub, "GITHUB_TOKEN", record.GitHubHost, "GITHUB_SERVER_URL"},
 	{record.GitLab, "GITLAB_TOKEN", record.GitLabHost, "GITLAB_HOST"},
-	{record.Azure, "AZURE_DEVOPS_EXT_PAT", "dev.azure.com", ""},
+	{record.Azure, "AZURE_DEVOPS_EXT_PAT", record.AzureHost, ""},
 }
 
 // Token returns the token for a host (with any port) as the user names it, such as github.com, or "".

@@ -31,8 +31,8 @@ type Server struct {
 
 // Locate takes the address of a server's pages or of its API. The tenant may be empty.
 func Locate(address, tenant string) (Server, error) {
-	api, err := url.Parse(address)
-	if err != nil || api.Host == "" || api.Scheme != "http" && api.Scheme != "https" {
+	api, ok := record.ParseWebURL(address)
+	if !ok {
 		// The address is not repeated, since a password may be what breaks it.
 		return Server{}, errors.New("that is not an address such as https://sortinghat.example/api/; a login goes in " + UserVariable + " and " + PasswordVariable)
 	}
@@ -117,14 +117,8 @@ type refusal string
 func (r refusal) Error() string { return "the server says: " + string(r) }
 
 func (c *session) post(ctx context.Context, query string, values variables, data any) error {
-	body, err := json.Marshal(struct {
-		Query     string    `json:"query"`
-		Variables variables `json:"variables"`
-	}{query, values})
-	if err != nil {
-		return err
-	}
-	_, err = c.client.Do(ctx, remote.Request{URL: c.String(), Body: body, Check: func(reply *remote.Reply) error {
+	asked := &remote.Query{Text: query, Variables: values}
+	_, err := c.client.Do(ctx, remote.Request{URL: c.String(), Query: asked, Check: func(reply *remote.Reply) error {
 		var answer struct {
 			Data   json.RawMessage
 			Errors []struct{ Message string }
