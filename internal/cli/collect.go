@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 	"github.com/whodid/whodid/internal/store"
 )
 
@@ -75,11 +76,11 @@ func describeProgress(p whodid.Progress) string {
 func readCount(source whodid.Source, activities int) string {
 	switch source.Kind {
 	case "git":
-		return count(activities, "commit", "commits")
+		return english.Count(activities, "commit", "commits")
 	case "mail":
-		return count(activities, "message", "messages")
+		return english.Count(activities, "message", "messages")
 	}
-	return count(activities, "record", "records")
+	return english.Count(activities, "record", "records")
 }
 
 func (a *app) sayRuns(runs []whodid.Run) {
@@ -87,12 +88,12 @@ func (a *app) sayRuns(runs []whodid.Run) {
 		if run.Activities > 0 {
 			a.say("Read ", readCount(run.Source, run.Activities), " from ", run.Source.Location)
 		} else if run.Repositories > 0 {
-			a.say("Found ", count(run.Repositories, "repository", "repositories"), " at ", run.Source.Location)
+			a.say("Found ", english.Count(run.Repositories, "repository", "repositories"), " at ", run.Source.Location)
 		} else if run.Err == nil && run.Asked == 0 {
 			a.say("Nothing new in ", run.Source.Location)
 		}
 		if run.Asked > 0 {
-			a.say("Identified ", fmt.Sprint(run.Identified), " of ", count(run.Asked, "address", "addresses"), " at ", run.Source.Location)
+			a.say("Identified ", fmt.Sprint(run.Identified), " of ", english.Count(run.Asked, "address", "addresses"), " at ", run.Source.Location)
 		}
 		for _, note := range run.Notes {
 			a.say("  ", note)
@@ -120,7 +121,7 @@ func (a *app) saySummary(ctx context.Context, db *whodid.DB) error {
 	}
 	a.say()
 	a.say(describeCensus(census))
-	a.say(count(census.Suggestions, "suggestion waits", "suggestions wait"), " for review.")
+	a.say(english.Count(census.Suggestions, "suggestion waits", "suggestions wait"), " for review.")
 	if len(top) == 0 {
 		return nil
 	}
@@ -139,21 +140,21 @@ func describeCensus(census whodid.Census) string {
 	}
 	var seen []string
 	if census.Signatures > 0 {
-		seen = append(seen, count(census.Signatures, "signature", "signatures"))
+		seen = append(seen, english.Count(census.Signatures, "signature", "signatures"))
 		if others > 0 {
-			seen = append(seen, count(others, "other account", "other accounts"))
+			seen = append(seen, english.Count(others, "other account", "other accounts"))
 		}
 	} else {
-		seen = append(seen, count(others, "account", "accounts"))
+		seen = append(seen, english.Count(others, "account", "accounts"))
 	}
-	became := []string{count(census.People, "person", "people")}
+	became := []string{english.Count(census.People, "person", "people")}
 	for _, noun := range kindNouns {
 		if accounts := census.Accounts[noun.kind] - census.Repeats[noun.kind]; accounts > 0 || noun.kind == whodid.Bot {
-			became = append(became, count(accounts, noun.one, noun.many))
+			became = append(became, english.Count(accounts, noun.one, noun.many))
 		}
 	}
 	if census.Unlinked > 0 {
-		became = append(became, count(census.Unlinked, "unlinked account", "unlinked accounts"))
+		became = append(became, english.Count(census.Unlinked, "unlinked account", "unlinked accounts"))
 	}
 	last := len(became) - 1
 	return strings.Join(seen, " and ") + " became " + strings.Join(became[:last], ", ") + " and " + became[last] + "."

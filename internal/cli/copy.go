@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 )
 
 func (a *app) copyCommand() *cobra.Command {
@@ -13,7 +14,7 @@ func (a *app) copyCommand() *cobra.Command {
 			a.started = true
 			rows, err := whodid.Copy(cmd.Context(), a.database(), args[0])
 			if err == nil {
-				a.say("Copied ", count(rows, "row", "rows"), ". To use the copy, name it with --db or WHODID_DB.")
+				a.say("Copied ", english.Count(rows, "row", "rows"), ". To use the copy, name it with --db or WHODID_DB.")
 			}
 			return err
 		},

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 	"github.com/whodid/whodid/internal/exchange"
 )
 
@@ -54,7 +55,7 @@ func readSecret(path string) (string, error) {
 
 func (a *app) sayDataset(dataset whodid.Dataset, options whodid.DatasetOptions) {
 	for _, file := range dataset.Files {
-		a.say(file.Name, ": ", count(file.Rows, "row", "rows"))
+		a.say(file.Name, ": ", english.Count(file.Rows, "row", "rows"))
 	}
 	if !options.Pseudonymize {
 		a.say("The files hold names and addresses. --pseudonymize leaves them out.")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 )
 
 func (a *app) eraseCommand() *cobra.Command {
@@ -57,9 +58,9 @@ var reaches = map[whodid.Reach]string{
 }
 
 func (a *app) sayErasure(e *whodid.Erasure) {
-	a.say(count(len(e.Accounts), "account becomes", "accounts become"), " anonymous:")
+	a.say(english.Count(len(e.Accounts), "account becomes", "accounts become"), " anonymous:")
 	for _, account := range e.Accounts {
-		a.say("  ", string(account.Source), " ", account.Label(), ", ", count(account.Activities, "activity", "activities"))
+		a.say("  ", string(account.Source), " ", account.Label(), ", ", english.Count(account.Activities, "activity", "activities"))
 	}
 	for reach := whodid.ReachEverywhere; reach >= whodid.ReachOwn; reach-- {
 		heading := reaches[reach]
@@ -70,7 +71,7 @@ func (a *app) sayErasure(e *whodid.Erasure) {
 			if heading != "" {
 				a.say(heading)
 			}
-			line := fmt.Sprintf("  %s %s, %s in text", v.Kind, v.Text, count(v.Places, "place", "places"))
+			line := fmt.Sprintf("  %s %s, %s in text", v.Kind, v.Text, english.Count(v.Places, "place", "places"))
 			if heading = ""; v.Why != "" {
 				line += ": " + v.Why
 			}

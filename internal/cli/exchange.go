@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 )
 
 // formatGroup is a command whose first argument is a subcommand for each file format.
@@ -64,7 +65,7 @@ func (a *app) importCommand() *cobra.Command {
 		a.importFormat("decisions", "Add the decisions of another database", func(ctx context.Context, db *whodid.DB, r io.Reader) error {
 			added, err := db.ImportDecisions(ctx, r)
 			if err == nil {
-				a.say("Added ", count(added, "entry", "entries"), " to the log.")
+				a.say("Added ", english.Count(added, "entry", "entries"), " to the log.")
 			}
 			return err
 		}),

@@ -12,6 +12,7 @@ import (
 
 	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/identity"
+	"github.com/whodid/whodid/internal/english"
 )
 
 func (a *app) otherToolImports() []*cobra.Command {
@@ -51,11 +52,11 @@ func (a *app) importResolutions() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.say(count(result.Ingested()+result.Skipped(), "row", "rows"), english.Sprintf(
+			a.say(english.Count(result.Ingested()+result.Skipped(), "row", "rows"), english.Sprintf(
 				": %d added, %d replaced, %d skipped for a manual row, %d skipped as not newer.",
 				result.Added, result.Replaced, result.ConflictManual, result.ConflictOlder))
 			if result.Erased > 0 {
-				a.say(count(result.Erased, "row names", "rows name"), " an erased person, and went unused.")
+				a.say(english.Count(result.Erased, "row names", "rows name"), " an erased person, and went unused.")
 			}
 			if options.DryRun {
 				a.say(dryRunNote)
@@ -141,12 +142,12 @@ func (a *app) sayImported(result whodid.Imported, options whodid.ImportOptions) 
 		a.say(describeChange(change))
 	}
 	if additions > shownAdditions {
-		a.say("and ", count(additions-shownAdditions, "more addition", "more additions"))
+		a.say("and ", english.Count(additions-shownAdditions, "more addition", "more additions"))
 	}
 	for _, note := range result.Notes {
 		a.say("Note: ", note, ".")
 	}
-	a.say("In all: ", result.Summary, "; ", count(result.Unchanged, "row", "rows"), " unchanged.")
+	a.say("In all: ", result.Summary, "; ", english.Count(result.Unchanged, "row", "rows"), " unchanged.")
 	if options.DryRun {
 		a.say(dryRunNote)
 	} else if result.Decision.Number != 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/report"
 	"github.com/whodid/whodid/internal/store"
@@ -142,7 +143,7 @@ func (a *app) printCoverage(report whodid.Report) error {
 	if err := list(a.out, asTable, slices.Concat(source, coverageColumns), listed(report.Coverage, nil)); err != nil {
 		return err
 	}
-	a.say(count(report.InSeveralSources, "person is", "people are"), " seen in several sources.")
+	a.say(english.Count(report.InSeveralSources, "person is", "people are"), " seen in several sources.")
 	for _, c := range report.Coverage {
 		a.say()
 		a.say(c.Source)

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 	"github.com/whodid/whodid/internal/store"
 )
 
@@ -150,7 +151,7 @@ func (r *review) present(ctx context.Context, s whodid.Suggestion, waiting int) 
 		}
 		marker := "  " + "AB"[i:i+1] + "  "
 		for _, account := range accounts {
-			r.say(marker, account.Label(), "  ", count(account.Activities, "activity", "activities"), "  ", period(account.Totals))
+			r.say(marker, account.Label(), "  ", english.Count(account.Activities, "activity", "activities"), "  ", period(account.Totals))
 			marker = "     "
 		}
 	}

@@ -8,8 +8,6 @@ import (
 	"time"
 	"unicode"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
@@ -56,16 +54,6 @@ func terminalWriter(w io.Writer) io.Writer {
 
 // say prints a line of results.
 func (a *app) say(parts ...string) { fmt.Fprintln(a.out, printable(strings.Join(parts, ""))) }
-
-var english = message.NewPrinter(language.English)
-
-// count spells a number with its noun.
-func count[N int | int64](n N, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return english.Sprintf("%d %s", n, many)
-}
 
 func day(at time.Time) string { return at.UTC().Format(time.DateOnly) }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 )
 
 func (a *app) whyCommand() *cobra.Command {
@@ -50,7 +51,7 @@ func show[T any](a *app, inJSON bool, answer T, err error, say func(T)) error {
 
 func (a *app) sayExplanation(e whodid.Explanation) {
 	if p := e.Person; p != nil {
-		a.say(cmp.Or(p.Name, p.Email, p.Login, "Somebody"), " is person ", p.ID, ", with ", count(p.Accounts, "account", "accounts"), ".")
+		a.say(cmp.Or(p.Name, p.Email, p.Login, "Somebody"), " is person ", p.ID, ", with ", english.Count(p.Accounts, "account", "accounts"), ".")
 	} else {
 		a.say("No person: ", noPersonBecause(e.Accounts[0].Account))
 	}
@@ -86,7 +87,7 @@ func (a *app) sayWitnesses(accounts []whodid.Witness) {
 		a.say(fmt.Sprintf("%2d. %s", i+1, w.Label()))
 		a.say("    account   ", w.ID)
 		if first := w.FirstSeen; first != nil {
-			a.say("    seen in   ", count(w.Activities, "activity", "activities"), ", ", cmp.Or(period(w.Totals), "undated"),
+			a.say("    seen in   ", english.Count(w.Activities, "activity", "activities"), ", ", cmp.Or(period(w.Totals), "undated"),
 				", first as ", string(first.Role), " of ", string(first.Kind), " ", first.Ref)
 		}
 		if to := slices.IndexFunc(accounts, func(other whodid.Witness) bool { return other.ID == w.Link.To }); to >= 0 {
@@ -105,7 +106,7 @@ func (a *app) sayComparison(c whodid.Comparison) {
 	case c.Same && len(c.Chain) == 1:
 		a.say("Both name one account.")
 	case c.Same:
-		a.say("They are one person, ", c.Chain[0].Person, ", through ", count(len(c.Chain)-1, "link", "links"), ".")
+		a.say("They are one person, ", c.Chain[0].Person, ", through ", english.Count(len(c.Chain)-1, "link", "links"), ".")
 	default:
 		a.say("They are not one person.")
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 )
 
 // axis is a range of months. Charts are laid out in percent, so that they fit any width and their
@@ -90,13 +91,13 @@ func newBarChart(counts []whodid.MonthCount) *barChart {
 	chart := &barChart{axis: axisOver(months)}
 	counts = slices.DeleteFunc(slices.Clone(counts), func(c whodid.MonthCount) bool { return !chart.has(monthNumber(c.Month)) })
 	describe := func(c whodid.MonthCount) string {
-		return count(c.Count, "person", "people") + " in " + c.Month.Format(monthLayout)
+		return english.Count(c.Count, "person", "people") + " in " + c.Month.Format(monthLayout)
 	}
 	peak := slices.MaxFunc(counts, func(a, b whodid.MonthCount) int { return int(a.Count - b.Count) })
 	step := roundStep(peak.Count)
 	top := (peak.Count + step - 1) / step * step
 	for level := int64(0); level <= top; level += step {
-		chart.Levels = append(chart.Levels, tick{At: percent(100 - 100*float64(level)/float64(top)), Label: english.Sprint(level)})
+		chart.Levels = append(chart.Levels, tick{At: percent(100 - 100*float64(level)/float64(top)), Label: english.Number(level)})
 	}
 	for _, c := range counts {
 		height := percent(100 * float64(c.Count) / float64(top))

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -68,7 +69,7 @@ func importResolutions(ctx context.Context, db *whodid.DB, u upload) (whodid.Imp
 		imported.Summary = english.Sprintf("add %d, replace %d", result.Added, result.Replaced)
 	}
 	if result.ConflictManual > 0 {
-		imported.Notes = []string{count(result.ConflictManual, "row gives", "rows give") + " way to a manual row"}
+		imported.Notes = []string{english.Count(result.ConflictManual, "row gives", "rows give") + " way to a manual row"}
 	}
 	return imported, err
 }

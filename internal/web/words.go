@@ -14,20 +14,16 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/english"
 	"github.com/whodid/whodid/internal/record"
 )
-
-var english = message.NewPrinter(language.English)
 
 var templateFuncs = template.FuncMap{
 	"asset":       func(name string) string { return "/static/" + name + "?" + assetVersion() },
 	"withQuery":   withQuery,
-	"number":      func(n int64) string { return english.Sprint(n) },
-	"count":       count,
+	"number":      english.Number[int64],
+	"count":       english.Count[int64],
 	"day":         func(at time.Time) string { return formatTime(at, "2 Jan 2006") },
 	"minute":      func(at time.Time) string { return formatTime(at, "2 Jan 2006, 15:04 UTC") },
 	"period":      period,
@@ -47,13 +43,6 @@ var templateFuncs = template.FuncMap{
 	"deeds":       deeds,
 	"shares":      sharesOf,
 	"kinds":       whodid.Kinds,
-}
-
-func count(n int64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return english.Sprintf("%d %s", n, many)
 }
 
 func formatTime(at time.Time, layout string) string {
