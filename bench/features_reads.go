@@ -102,6 +102,8 @@ func (s *site) listings(ctx context.Context) []feature {
 		{name: "log", library: func() error { return only(db.Log(ctx)) }, cli: []string{"log"}, http: get("/decisions"), sql: "SELECT count(*) FROM decisions"},
 		{name: "report", library: func() error { return only(db.Report(ctx, whodid.ReportQuery{})) }, cli: []string{"report"}},
 		{name: "report of a project", cli: []string{"report", "--project", project, "--by", "month"}},
+		{name: "report by organization", cli: []string{"report", "--by", "organization"}},
+		{name: "organizations", library: func() error { return only(db.Organizations(ctx, "")) }, cli: []string{"organizations"}},
 		{name: "check", library: func() error { return only(db.Check(ctx)) }, cli: []string{"check"}},
 	}
 }
@@ -113,7 +115,8 @@ func (s *site) exports(ctx context.Context) (features []feature) {
 		path   string
 	}{
 		{"mailmap", s.db.ExportMailmap, ""}, {"resolutions", s.db.ExportResolutions, ""}, {"decisions", s.db.ExportDecisions, ""},
-		{"rules", s.db.ExportRules, ""}, {"users", s.db.ExportUsers, "/plugins/org/users.csv"}, {"teams", s.db.ExportTeams, "/plugins/org/teams.csv"},
+		{"rules", s.db.ExportRules, ""}, {"sortinghat", s.db.ExportSortingHat, ""},
+		{"users", s.db.ExportUsers, "/plugins/org/users.csv"}, {"teams", s.db.ExportTeams, "/plugins/org/teams.csv"},
 		{"mapping", s.db.ExportMapping, "/plugins/org/user_account_mapping.csv"},
 		{"network", func(ctx context.Context, w io.Writer) error { return s.db.ExportNetwork(ctx, w, whodid.Period{}) }, ""},
 	} {

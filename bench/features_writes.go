@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/record"
 )
 
 // Each feature that writes takes its change back, so that a kept database stays as it was generated.
@@ -21,6 +23,7 @@ import (
 func (s *site) decisions(ctx context.Context) []feature {
 	db, who, other := s.db, s.human(10).address, s.human(20).address
 	undo := func() error { return s.undo(ctx) }
+	_, domain, _ := strings.Cut(who, "@")
 	exclude := func() error { return only(db.Exclude(ctx, curator, who)) }
 	decide := func(fields string, values ...any) request {
 		return post("/api/v1/decisions", "{"+fields+"}", values...)
@@ -33,6 +36,14 @@ func (s *site) decisions(ctx context.Context) []feature {
 		{name: "mark", restore: undo, library: func() error { return only(db.Mark(ctx, curator, who, whodid.Bot)) },
 			cli: []string{"mark", who, "bot"}, http: decide(`"action": "mark", "who": %q, "kind": "bot"`, who)},
 		{name: "exclude", restore: undo, library: exclude, cli: []string{"exclude", who}, http: decide(`"action": "exclude", "value": %q`, who)},
+		{name: "affiliate", restore: undo, cli: []string{"affiliate", who, "Kiln"},
+			library: func() error { return only(db.Affiliate(ctx, curator, who, whodid.Employment{Organization: "Kiln"})) }},
+		{name: "prefer", restore: undo, cli: []string{"prefer", who, "--name", "Ida Kiln"},
+			library: func() error { return only(db.Prefer(ctx, curator, who, "Ida Kiln", "")) }},
+		{name: "declare", restore: undo, cli: []string{"organizations", "add", "Kiln", "--domain", domain},
+			library: func() error {
+				return only(db.Declare(ctx, curator, whodid.Declaration{Name: "Kiln", Domains: []string{domain}}))
+			}},
 		{name: "undo", prepare: exclude, library: undo, cli: []string{"undo"}},
 	}
 }
@@ -40,7 +51,7 @@ func (s *site) decisions(ctx context.Context) []feature {
 // file has a line for each of a hundredth of the members.
 func (s *site) file(header string, line func(rank int, m member) string) string {
 	lines := []string{header}
-	for rank := 0; rank < len(s.members); rank += 100 {
+	for rank := 100; rank < len(s.members); rank += 100 {
 		lines = append(lines, line(rank, s.members[rank]))
 	}
 	return strings.Join(lines, "\n") + "\n"
@@ -59,8 +70,18 @@ func (s *site) imports(ctx context.Context) (features []feature) {
 	add("users", users, func(r io.Reader) error { return only(db.ImportUsers(ctx, r, options)) }, upload("users.csv", users), undo)
 	teams := s.file("Id,Name", func(rank int, m member) string { return fmt.Sprintf("T%d,Team of %s", rank, m.login) })
 	add("teams", teams, func(r io.Reader) error { return only(db.ImportTeams(ctx, r, options)) }, upload("teams.csv", teams), undo)
-	mapping := s.file("Id,Email,FullName,UserId", func(rank int, m member) string { return fmt.Sprintf("%s,%[1]s,%s,U%d", m.address, m.name, rank) })
+	mapping := s.file("Id,UserId", func(rank int, m member) string {
+		return m.accounts[record.Git][0].PublicID("") + "," + s.human(rank+1).accounts[record.Git][0].UUID().String()
+	})
 	add("mapping", mapping, func(r io.Reader) error { return only(db.ImportMapping(ctx, r, options)) }, upload("user_account_mapping.csv", mapping), undo)
+	employers := s.file("# email-map", func(_ int, m member) string { return m.address + " Kiln" })
+	add("gitdm", employers, func(r io.Reader) error { return only(db.ImportGitdm(ctx, "stdin", r, options)) }, request{}, undo)
+	individuals := s.file("", func(rank int, m member) string {
+		return fmt.Sprintf(`"u%d": {"uuid": "u%[1]d", "profile": {"name": %[2]q}, "enrollments": [], "identities": [`+
+			`{"id": "u%[1]d", "uuid": "u%[1]d", "source": "git", "name": %[2]q, "email": %[3]q}]}`, rank, m.name, m.address)
+	})
+	add("sortinghat", `{"organizations": {}, "uidentities": {`+joinLines(individuals)+"}}",
+		func(r io.Reader) error { return only(db.ImportSortingHat(ctx, "stdin", r, options)) }, request{}, undo)
 	mailmap := s.file("# Second addresses", func(_ int, m member) string {
 		return fmt.Sprintf("%s <%s> <%s@old.example>", m.name, m.address, m.login)
 	})
@@ -68,6 +89,8 @@ func (s *site) imports(ctx context.Context) (features []feature) {
 		func() error { return only(db.EnableSource(ctx, "stdin", false)) })
 	return append(features, s.resolutions(ctx))
 }
+
+func joinLines(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", ",") }
 
 func upload(name, file string) request {
 	const part = "--kiln\r\nContent-Disposition: form-data; name=\"file\"; filename=%q\r\n\r\n%s\r\n--kiln--\r\n"
@@ -88,7 +111,7 @@ func (s *site) resolutions(ctx context.Context) feature {
 			return only(s.db.ImportResolutions(ctx, strings.NewReader(rows(-time.Hour)), whodid.ImportOptions{}))
 		},
 		cli: []string{"import", "resolutions", "-"}, input: rows(0),
-		http: post("/identity/ingest", "[%s]", strings.ReplaceAll(strings.TrimSpace(rows(time.Second)), "\n", ",")),
+		http: post("/identity/ingest", "[%s]", joinLines(rows(time.Second))),
 	}
 }
 
@@ -145,5 +168,38 @@ func (r featureRun) upkeep(ctx context.Context, at *site) []feature {
 	for _, step := range []string{"identities", "quotes", "tickets"} {
 		features = append(features, feature{name: "heal " + step, library: func() error { return only(db.Heal(ctx, step)) }, cli: []string{"heal", step}})
 	}
-	return features
+	return append(features, r.copying(ctx, at), at.erasure(ctx))
+}
+
+func (r featureRun) copying(ctx context.Context, at *site) feature {
+	const name = "bench_copy"
+	target, empty := r.location(r.engine, name), func() error { return only(r.empty(ctx, r.engine, name)) }
+	return feature{
+		name: "copy", prepare: empty, restore: empty, cli: []string{"copy", target},
+		library: func() error { return only(whodid.Copy(ctx, at.location, target)) },
+	}
+}
+
+// erasure cannot be taken back. Each use takes another of the least active members, whom no file names.
+func (s *site) erasure(ctx context.Context) feature {
+	command := []string{"erase", "--yes", "WHO"}
+	who := &command[len(command)-1]
+	return feature{
+		name: "erase", cli: command,
+		prepare: func() (err error) {
+			for rank := len(s.members) - 1; ; rank-- {
+				*who = s.members[rank].address
+				if _, err = s.db.Why(ctx, *who); rank%100 != 0 && !errors.Is(err, whodid.ErrNotFound) {
+					return err
+				}
+			}
+		},
+		library: func() error {
+			plan, err := s.db.PlanErasure(ctx, *who, whodid.ErasureOptions{})
+			if err != nil {
+				return err
+			}
+			return only(s.db.Erase(ctx, curator, plan))
+		},
+	}
 }

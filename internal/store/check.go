@@ -45,17 +45,22 @@ var factInvariants = []invariant{
 	{"erasure", "The files have been rewritten since the last erasure.", `
 		SELECT 'end all long transactions, and run any command as the owner of the tables' FROM heal_ledger WHERE step = '` + Compaction + `' AND completed_at = 0`},
 	{"once", "An activity is counted once: its newest copy, under the first source that has it.", `
-		SELECT f.ref || ' in ' || s.location FROM fact f JOIN source s ON s.id = f.source_id
-		WHERE f.counted <> ` + shouldCount + `
-		UNION SELECT ref FROM fact GROUP BY ref, source_id HAVING count(*) > 1`},
+		WITH copied AS MATERIALIZED (SELECT ref FROM fact GROUP BY ref HAVING count(*) > 1)
+		SELECT f.ref || ' in ' || s.location FROM fact f CROSS JOIN source s
+		WHERE s.id = f.source_id AND f.counted <> (1 - f.withdrawn) * (1 - s.disabled) AND f.counted <> ` + shouldCount + `
+		UNION SELECT f.ref || ' in ' || s.location FROM copied c CROSS JOIN fact f CROSS JOIN source s
+		WHERE f.ref = c.ref AND s.id = f.source_id AND f.counted <> ` + shouldCount + `
+		UNION SELECT f.ref FROM copied c CROSS JOIN fact f WHERE f.ref = c.ref GROUP BY f.ref, f.source_id HAVING count(*) > 1`},
 	{"role", "Every role belongs to a stored activity, and those that count to a resolved account.", `
 		SELECT r.name || ' of ' || COALESCE(f.ref, 'a missing activity') FROM role r LEFT JOIN fact f ON f.id = r.fact_id
 		WHERE f.id IS NULL OR f.counted = 1 AND NOT EXISTS (SELECT 1 FROM standing s WHERE s.id = r.account_id)`},
 	{"tally", "The totals that the resolver reads agree with the activity.", `
-		SELECT a.public_id FROM standing s JOIN account a ON a.id = s.id
-		WHERE s.activities <> (
-			SELECT count(DISTINCT r.fact_id) FROM role r JOIN fact f ON f.id = r.fact_id
-			WHERE r.account_id = a.id AND f.counted = 1 AND ` + notRepeated + ")"},
+		WITH uncounted AS MATERIALIZED (SELECT id FROM fact WHERE counted = 0),
+		actual AS MATERIALIZED (
+			SELECT r.account_id, count(DISTINCT r.fact_id) AS activities FROM role r LEFT JOIN uncounted u ON u.id = r.fact_id
+			WHERE u.id IS NULL AND ` + notRepeated + ` GROUP BY r.account_id)
+		SELECT a.public_id FROM standing s LEFT JOIN actual t ON t.account_id = s.id CROSS JOIN account a
+		WHERE a.id = s.id AND s.activities <> COALESCE(t.activities, 0)`},
 }
 
 // Check verifies the invariants that SQL can tell.
@@ -64,7 +69,9 @@ func (r Reader) Check(ctx context.Context) ([]Finding, error) {
 	var findings []Finding
 	for _, group := range [][]invariant{peopleInvariants, factInvariants, ticketInvariants} {
 		for _, i := range group {
-			offenders, err := column[string](ctx, r, i.offenders+" ORDER BY 1"+limitClause(shown))
+			// With the limit in sight, PostgreSQL would pick a plan that is quick only if many rows offend.
+			offenders, err := column[string](ctx, r,
+				"WITH offender (name) AS MATERIALIZED ("+i.offenders+") SELECT name FROM offender ORDER BY 1"+limitClause(shown))
 			if err != nil {
 				return nil, fmt.Errorf("checking %s: %w", i.name, err)
 			}
