@@ -103,7 +103,7 @@ func (s *site) listings(ctx context.Context) []feature {
 		{name: "report", library: func() error { return only(db.Report(ctx, whodid.ReportQuery{})) }, cli: []string{"report"}},
 		{name: "report of a project", cli: []string{"report", "--project", project, "--by", "month"}},
 		{name: "report by organization", cli: []string{"report", "--by", "organization"}},
-		{name: "organizations", library: func() error { return only(db.Organizations(ctx, "")) }, cli: []string{"organizations"}},
+		{name: "organizations", library: func() error { return only(db.Organizations(ctx, "")) }, cli: []string{"organizations"}, http: get("/organizations")},
 		{name: "check", library: func() error { return only(db.Check(ctx)) }, cli: []string{"check"}},
 	}
 }

@@ -71,7 +71,7 @@ func (s *site) imports(ctx context.Context) (features []feature) {
 	teams := s.file("Id,Name", func(rank int, m member) string { return fmt.Sprintf("T%d,Team of %s", rank, m.login) })
 	add("teams", teams, func(r io.Reader) error { return only(db.ImportTeams(ctx, r, options)) }, upload("teams.csv", teams), undo)
 	mapping := s.file("Id,UserId", func(rank int, m member) string {
-		return m.accounts[record.Git][0].PublicID("") + "," + s.human(rank+1).accounts[record.Git][0].UUID().String()
+		return m.accounts[record.Git][0].PublicID("") + "," + s.human(rank + 1).accounts[record.Git][0].UUID().String()
 	})
 	add("mapping", mapping, func(r io.Reader) error { return only(db.ImportMapping(ctx, r, options)) }, upload("user_account_mapping.csv", mapping), undo)
 	employers := s.file("# email-map", func(_ int, m member) string { return m.address + " Kiln" })
@@ -168,7 +168,7 @@ func (r featureRun) upkeep(ctx context.Context, at *site) []feature {
 	for _, step := range []string{"identities", "quotes", "tickets"} {
 		features = append(features, feature{name: "heal " + step, library: func() error { return only(db.Heal(ctx, step)) }, cli: []string{"heal", step}})
 	}
-	return append(features, r.copying(ctx, at), at.erasure(ctx))
+	return append(features, r.copying(ctx, at), r.dataset(ctx, at), at.erasure(ctx))
 }
 
 func (r featureRun) copying(ctx context.Context, at *site) feature {
@@ -177,6 +177,14 @@ func (r featureRun) copying(ctx context.Context, at *site) feature {
 	return feature{
 		name: "copy", prepare: empty, restore: empty, cli: []string{"copy", target},
 		library: func() error { return only(whodid.Copy(ctx, at.location, target)) },
+	}
+}
+
+func (r featureRun) dataset(ctx context.Context, at *site) feature {
+	dir := filepath.Join(r.scratch, "dataset")
+	return feature{
+		name: "export dataset", restore: func() error { return os.RemoveAll(dir) }, cli: []string{"export", "dataset", "--pseudonymize", dir},
+		library: func() error { return only(at.db.ExportDataset(ctx, dir, whodid.DatasetOptions{Pseudonymize: true})) },
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/whodid/whodid"
@@ -63,11 +64,13 @@ func (s *site) tours(ctx context.Context, count int) ([]tour, error) {
 		typed, project := m.name[:1+i%len(m.name)], projectName(i%s.projects())
 		year := fmt.Sprintf("%d-01-01T00:00:00Z", 2011+i%14)
 		at := func(path string, values ...string) stop { return stop{path, get(path, values...)} }
+		_, domain, _ := strings.Cut(s.human(i%3).address, "@")
 		_, lookUp := s.lookUp(rank, 100)
 		tours[i] = tour{
 			at("/"), at("/people"), at("/people?q={}", typed), at("/people?q={}&project={}&source=jira&joined=1", typed, project),
 			at("/people/{}", m.address), at("/people/{}?with={}", m.address, typed), at("/accounts"), at("/accounts?q={}&kind=bot", typed),
 			at("/activity?who={}", m.address), at("/records?ref={}", ref), at("/review"), at("/decisions"), at("/import"),
+			at("/organizations"), at("/people?organization={}", domain), at("/review?project={}", project),
 			at("/api/v1/overview"), at("/api/v1/people?q={}", typed), at("/api/v1/people/{}", m.address), at("/api/v1/accounts?project={}", project),
 			at("/api/v1/why?who={}", m.address), at("/api/v1/compare?who={}&other={}", m.address, other.address),
 			at("/api/v1/activity?until={}", year), at("/api/v1/activity?project={}&role=merger", project), at("/api/v1/activity?who={}", m.address),
