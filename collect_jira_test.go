@@ -14,11 +14,11 @@ import (
 
 // jiraExport is an export of one issue with one comment, as of a day.
 func jiraExport(summary string, who *jiratest.User, day int) string {
-		at := time.Date(2021, 3, 1, 0, 0, 0, 0, time.UTC)
-		return jiratest.Export("https://jira.kiln.example", &jiratest.Issue{
-			ID: 1, Key: "KILN-1", Summary: summary, Reporter: who, Assignee: who, Created: at, Updated: at.AddDate(0, 0, day),
-			Comments: []jiratest.Comment{{ID: 2, Author: who, At: at.AddDate(0, 0, day), Body: "It sticks"}},
-		})
+	at := time.Date(2021, 3, 1, 0, 0, 0, 0, time.UTC)
+	return jiratest.Export("https://jira.kiln.example", &jiratest.Issue{
+		ID: 1, Key: "KILN-1", Summary: summary, Reporter: who, Assignee: who, Created: at, Updated: at.AddDate(0, 0, day),
+		Comments: []jiratest.Comment{{ID: 2, Author: who, At: at.AddDate(0, 0, day), Body: "It sticks"}},
+	})
 }
 
 func TestJirasAuthorsSurviveACopyThatNamesNobody(t *testing.T) {
@@ -26,11 +26,12 @@ func TestJirasAuthorsSurviveACopyThatNamesNobody(t *testing.T) {
 	type file struct{ name, text string }
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		for name, files := range map[string][]file{
-			"a file is written again":  {{"a", older}, {"a", newer}},
-			"one file has both":        {{"a", older + newer}},
-			"and the newer one first":  {{"a", newer + older}},
-			"a newer file comes":       {{"b", older}, {"a", newer}},
-			"an older file comes late": {{"a", newer}, {"b", older}},
+			"a file is written again":      {{"a", older}, {"a", newer}},
+			"and an older one is put back": {{"a", newer}, {"a", older}},
+			"one file has both":            {{"a", older + newer}},
+			"and the newer one first":      {{"a", newer + older}},
+			"a newer file comes":           {{"b", older}, {"a", newer}},
+			"an older file comes late":     {{"a", newer}, {"b", older}},
 		} {
 			db, dir := open(t, newDB()), t.TempDir()
 			for _, f := range files {

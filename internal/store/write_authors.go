@@ -1,9 +1,42 @@
 package store
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"github.com/whodid/whodid/internal/record"
+)
 
 // authorRoles are those of whoever wrote an issue or a comment.
 const authorRoles = "('author', 'reporter')"
+
+func (r role) isAuthor() bool { return r.name == record.Author || r.name == record.Reporter }
+
+// keepAuthors takes copies that are older than their own source's stored ones. Where the stored one
+// names no author, it gets the copy's, as it would have if that had come first.
+func (tx *Tx) keepAuthors(ctx context.Context, outdated []fact) error {
+	authors := map[int64]role{}
+	for _, f := range outdated {
+		if at := slices.IndexFunc(f.roles, role.isAuthor); at >= 0 {
+			authors[f.id] = f.roles[at]
+		}
+	}
+	if len(authors) == 0 {
+		return nil
+	}
+	unnamed, err := column[int64](ctx, tx.Reader, `SELECT f.id FROM fact f WHERE f.id = ANY($1)
+		AND NOT EXISTS (SELECT 1 FROM role r WHERE r.fact_id = f.id AND r.name IN `+authorRoles+")", sortedKeys(authors))
+	if err != nil {
+		return err
+	}
+	err = tx.insert(ctx, "role", "fact_id, name, account_id, occurred_at", rowsOf(unnamed, func(r *row, id *int64) {
+		r.int(*id).text(string(authors[*id].name)).int(authors[*id].account).int(authors[*id].at)
+	}))
+	if err != nil {
+		return err
+	}
+	return tx.changeRoles(ctx, unnamed)
+}
 
 // lendAuthors gives each issue or comment f that meets a condition, and names no author, the one
 // named by the newest live copy that has one. Otherwise the copy that counts would lose an author

@@ -75,7 +75,7 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 	if err != nil {
 		return err
 	}
-	var edited []fact
+	var edited, outdated []fact
 	var revived []int64
 	var contested []string // refs whose counted row may change
 	var shared []string    // issues and comments that another source has too
@@ -89,6 +89,8 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 			b.tallies.add(b.source.ID, &f)
 		} else if f.id, f.counted = h.id, h.counted; b.healing || f.replaces(h) {
 			edited = append(edited, f)
+		} else if f.Issue != nil || f.Comment != nil {
+			outdated = append(outdated, f)
 		}
 		if h.id != 0 && h.id < b.firstNew {
 			b.givenAgain[h.id] = true
@@ -110,6 +112,9 @@ func (b *batchWrite) putActivities(ctx context.Context, batch *record.Batch) err
 		return err
 	}
 	if err := b.insertFacts(ctx, append(added, edited...)); err != nil {
+		return err
+	}
+	if err := b.tx.keepAuthors(ctx, outdated); err != nil {
 		return err
 	}
 	if err := b.revive(ctx, revived); err != nil {
@@ -238,9 +243,8 @@ func (b *batchWrite) keepDeletedUsers(f *fact, stored []role) {
 		}
 		deleted := b.accounts[given.Account]
 		for _, old := range stored {
-			single := old.name == record.Author || old.name == record.Reporter
 			fills := func(r role) bool {
-				return r.name == old.name && (r.account == old.account || single && r.account != deleted)
+				return r.name == old.name && (r.account == old.account || old.isAuthor() && r.account != deleted)
 			}
 			if old.name == given.Name && old.account != deleted && !slices.ContainsFunc(f.roles, fills) {
 				f.roles = slices.DeleteFunc(f.roles, func(r role) bool { return r.name == old.name && r.account == deleted })
