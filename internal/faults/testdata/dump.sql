@@ -6,19 +6,20 @@ CREATE TABLE whodid_migration (
 		is_applied INTEGER NOT NULL,
 		tstamp TIMESTAMP DEFAULT (datetime('now'))
 	);
-INSERT INTO whodid_migration VALUES(1,0,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(2,1,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(3,2,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(4,3,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(5,4,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(6,5,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(7,6,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(8,7,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(9,8,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(10,9,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(11,10,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(12,11,1,'2027-01-04 18:31:21');
-INSERT INTO whodid_migration VALUES(13,12,1,'2027-01-04 18:31:21');
+INSERT INTO whodid_migration VALUES(1,0,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(2,1,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(3,2,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(4,3,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(5,4,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(6,5,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(7,6,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(8,7,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(9,8,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(10,9,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(11,10,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(12,11,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(13,12,1,'2027-01-04 18:43:40');
+INSERT INTO whodid_migration VALUES(14,13,1,'2027-01-04 18:43:40');
 CREATE TABLE state (
   changes          BIGINT NOT NULL, -- raised by every write that the resolver must see
   resolved         BIGINT NOT NULL,
@@ -44,14 +45,14 @@ CREATE TABLE source (
   notes       TEXT NOT NULL DEFAULT '',
   UNIQUE (location, kind)
 );
-INSERT INTO source VALUES(1,'git','/kiln/oven','','','','kiln','{}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":5253991561735220882}',0,2,1799087481,'','');
-INSERT INTO source VALUES(2,'mail','/kiln/dev.mbox','','','','kiln','{}','{"volumes":{"":{"resume":{"offset":240,"sum":1664130137},"count":2,"version":"491 1799087481091532747"}}}',0,2,1799087481,'','');
-INSERT INTO source VALUES(3,'jira','/kiln/server.json','old.kiln.example','','old.kiln.example','kiln','{}','362 bytes at 1799087481091576312',0,2,1799087481,'','');
-INSERT INTO source VALUES(4,'jira','/kiln/cloud.json','kiln.atlassian.net','','kiln.atlassian.net','kiln','{}','219 bytes at 1799087481091598305',0,2,1799087481,'','');
-INSERT INTO source VALUES(5,'git','http://127.0.0.1:43243/kiln/oven','','','','kiln','{"forge":"gitlab"}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":0}',0,2,1799087482,'','');
-INSERT INTO source VALUES(6,'gitlab','http://127.0.0.1:43243/kiln/oven','127.0.0.1:43243','','127.0.0.1:43243','kiln','{"forge":"gitlab"}','{"id":"5","token":true,"lists":{"child pipelines":"2024-03-01T09:21:00.001Z","deployments":"2024-03-01T09:32:00.001Z","issues":"2024-03-01T09:02:00.001Z","merge requests":"2024-03-01T09:11:00.001Z","pipelines":"2024-03-01T09:20:00.001Z"}}',0,6,1799087482,'','');
-INSERT INTO source VALUES(7,'mail','/kiln/fern.eml','','','','fern','{}','{"loose":{"at":"2027-01-04T18:31:22.758462198Z","sum":15415293270084759513}}',0,2,1799087482,'','');
-INSERT INTO source VALUES(8,'mailmap','/kiln/names.mailmap','','','','default','','',0,1,1799087483,'','');
+INSERT INTO source VALUES(1,'git','/kiln/oven','','','','kiln','{}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":5253991561735220882}',0,2,1799088220,'','');
+INSERT INTO source VALUES(2,'mail','/kiln/dev.mbox','','','','kiln','{}','{"volumes":{"":{"resume":{"offset":240,"sum":1664130137},"count":2,"version":"491 1799088220169386688"}}}',0,2,1799088220,'','');
+INSERT INTO source VALUES(3,'jira','/kiln/server.json','old.kiln.example','','old.kiln.example','kiln','{}','362 bytes at 1799088220169479085',0,2,1799088220,'','');
+INSERT INTO source VALUES(4,'jira','/kiln/cloud.json','kiln.atlassian.net','','kiln.atlassian.net','kiln','{}','219 bytes at 1799088220169499957',0,2,1799088220,'','');
+INSERT INTO source VALUES(5,'git','http://127.0.0.1:39915/kiln/oven','','','','kiln','{"forge":"gitlab"}','{"tips":["5f5fc48466e00ed594948f0693375738cbac70ee"],"shallow":0,"mailmap":0}',0,2,1799088220,'','');
+INSERT INTO source VALUES(6,'gitlab','http://127.0.0.1:39915/kiln/oven','127.0.0.1:39915','','127.0.0.1:39915','kiln','{"forge":"gitlab"}','{"id":"5","token":true,"lists":{"child pipelines":"2024-03-01T09:21:00.001Z","deployments":"2024-03-01T09:32:00.001Z","issues":"2024-03-01T09:02:00.001Z","merge requests":"2024-03-01T09:11:00.001Z","pipelines":"2024-03-01T09:20:00.001Z"}}',0,6,1799088220,'','');
+INSERT INTO source VALUES(7,'mail','/kiln/fern.eml','','','','fern','{}','{"loose":{"at":"2027-01-04T18:43:40.642831585Z","sum":5822715169994278685}}',0,2,1799088220,'','');
+INSERT INTO source VALUES(8,'mailmap','/kiln/names.mailmap','','','','default','','',0,1,1799088220,'','');
 CREATE TABLE account (
   id           INTEGER PRIMARY KEY,
   uuid         TEXT NOT NULL UNIQUE,
@@ -74,7 +75,7 @@ CREATE TABLE account (
   kept         INTEGER NOT NULL DEFAULT 0, -- an import wants it, though no source may have seen it
   stale        INTEGER NOT NULL DEFAULT 0  -- its tallies must be counted again
 );
-INSERT INTO account VALUES(1,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d','git:Signature:9b782cae-7ac4-5a7c-87ba-743453a2cf3d','git','','','erased-0299fb3b00-88c087ff','58dc7414033d49f8@erased.invalid','erased-0299fb3b00-88c087ff','58dc7414033d49f8@erased.invalid',NULL,'','','','','','',0,0,0);
+INSERT INTO account VALUES(1,'b7f524d4-1aa4-5d9e-b79e-ff81db37d924','git:Signature:b7f524d4-1aa4-5d9e-b79e-ff81db37d924','git','','','erased-9e1cb00665-479bf7f2','006ce6ffeec1822f@erased.invalid','erased-9e1cb00665-479bf7f2','006ce6ffeec1822f@erased.invalid',NULL,'','','','','','',0,0,0);
 INSERT INTO account VALUES(2,'c89a5a45-e1dd-504e-b477-3683bdbdcafb','git:Signature:c89a5a45-e1dd-504e-b477-3683bdbdcafb','git','','','Release Helper','helper@kiln.example','release helper','helper@kiln.example',NULL,'','','','','','',0,0,0);
 INSERT INTO account VALUES(3,'867502a7-7e92-5027-8562-5ede70a418a9','git:Signature:867502a7-7e92-5027-8562-5ede70a418a9','git','','','René Roy','desk@kiln.example','rene roy','desk@kiln.example',NULL,'','','','','','',0,0,0);
 INSERT INTO account VALUES(4,'faf92ffe-257f-5715-8b21-6a991ffa2e26','git:Signature:faf92ffe-257f-5715-8b21-6a991ffa2e26','git','','','Ida Frost','frost@clay.example','ida frost','frost@clay.example',NULL,'','','','','','',0,0,0);
@@ -97,11 +98,11 @@ INSERT INTO account VALUES(20,'266a7255-1c16-5104-9139-bb49b47e2003','mail:Sende
 INSERT INTO account VALUES(21,'b3de708a-a02b-5bde-84ab-f4e47a4508a2','jira:JiraAccount:old.kiln.example:mholt','jira','old.kiln.example','mholt','Mira Holt','','mira holt','',NULL,'mholt','','','','','',0,0,0);
 INSERT INTO account VALUES(22,'c5bcf4dd-4221-56d9-8638-40bf25605255','jira:JiraAccount:old.kiln.example:bhale','jira','old.kiln.example','bhale','Bo Hale','','bo hale','',NULL,'bhale','','','','','',0,0,0);
 INSERT INTO account VALUES(23,'3b052e29-c91f-5409-adb2-658ce9edb378','jira:JiraAccount:kiln.atlassian.net:557058:aa','jira','kiln.atlassian.net','557058:aa','Mimi','','mimi','',NULL,'','','','','','',0,0,0);
-INSERT INTO account VALUES(24,'6a722495-395f-5201-9f9b-4d89b1e4a042','gitlab:GitlabAccount:127.0.0.1:43243:1','gitlab','127.0.0.1:43243','1','Eli Ward','eli@kiln.example','eli ward','eli@kiln.example',NULL,'eli','User','','','Kiln','',0,0,0);
-INSERT INTO account VALUES(25,'6a54431e-08a2-52df-99ee-46b77626819f','gitlab:GitlabAccount:127.0.0.1:43243:2','gitlab','127.0.0.1:43243','2','Fay Nunn','','fay nunn','',NULL,'fay','User','','','','',0,0,0);
-INSERT INTO account VALUES(26,'9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','gitlab:GitlabAccount:127.0.0.1:43243:3','gitlab','127.0.0.1:43243','3','Gus Roth','','gus roth','',NULL,'gus','','','','','',0,0,0);
-INSERT INTO account VALUES(27,'ea8e1569-c4e9-52d0-8b02-8d0c30430ad5','gitlab:GitlabAccount:127.0.0.1:43243:deleted','gitlab','127.0.0.1:43243','deleted','','','','',NULL,'','','','','','',0,0,0);
-INSERT INTO account VALUES(28,'a7831ce6-7419-51a9-81b5-215007dab4a6','gitlab:GitlabAccount:127.0.0.1:43243:4','gitlab','127.0.0.1:43243','4','','','','',NULL,'shipper','Bot','','','','',0,0,0);
+INSERT INTO account VALUES(24,'b3fbce84-a72b-5343-838c-a69ed0f8028c','gitlab:GitlabAccount:127.0.0.1:39915:1','gitlab','127.0.0.1:39915','1','Eli Ward','eli@kiln.example','eli ward','eli@kiln.example',NULL,'eli','User','','','Kiln','',0,0,0);
+INSERT INTO account VALUES(25,'0a041588-cf99-5dd5-8866-3f07f47e0cc4','gitlab:GitlabAccount:127.0.0.1:39915:2','gitlab','127.0.0.1:39915','2','Fay Nunn','','fay nunn','',NULL,'fay','User','','','','',0,0,0);
+INSERT INTO account VALUES(26,'936429dd-9e89-5524-a326-e2eff1d53dee','gitlab:GitlabAccount:127.0.0.1:39915:3','gitlab','127.0.0.1:39915','3','Gus Roth','','gus roth','',NULL,'gus','','','','','',0,0,0);
+INSERT INTO account VALUES(27,'40058ba3-1390-511f-95d2-54104028b7a5','gitlab:GitlabAccount:127.0.0.1:39915:deleted','gitlab','127.0.0.1:39915','deleted','','','','',NULL,'','','','','','',0,0,0);
+INSERT INTO account VALUES(28,'eb7abd52-d36f-5b26-8126-793711fb3c57','gitlab:GitlabAccount:127.0.0.1:39915:4','gitlab','127.0.0.1:39915','4','','','','',NULL,'shipper','Bot','','','','',0,0,0);
 INSERT INTO account VALUES(29,'748613fa-f3e3-5c82-9f39-214038c93aac','mail:Sender:748613fa-f3e3-5c82-9f39-214038c93aac','mail','','','Mira Holt','m.h@fern.example','mira holt','m.h@fern.example',NULL,'','','','','','',0,0,0);
 INSERT INTO account VALUES(30,'19da3c51-95d6-52ce-82f3-7715064c82cf','roster:User:U1','roster','','U1','Bo Hale','bo@kiln.example','bo hale','bo@kiln.example',NULL,'','','','','','',0,1,0);
 INSERT INTO account VALUES(31,'7c26fd10-cdce-5d18-bd8e-c4e5366977d5','roster:User:U2','roster','','U2','Nia Cole','nia@kiln.example','nia cole','nia@kiln.example',NULL,'','','','','','',0,0,0);
@@ -122,18 +123,18 @@ INSERT INTO sighting VALUES(21,'login','mholt','mholt',0,0);
 INSERT INTO sighting VALUES(22,'name','Bo Hale','bo hale',0,0);
 INSERT INTO sighting VALUES(22,'login','bhale','bhale',0,0);
 INSERT INTO sighting VALUES(23,'name','Mimi','mimi',0,0);
-INSERT INTO sighting VALUES(24,'name','Eli Ward','eli ward',1799087482,1799087482);
-INSERT INTO sighting VALUES(24,'email','eli@kiln.example','eli@kiln.example',1799087482,1799087482);
-INSERT INTO sighting VALUES(24,'login','eli','eli',1799087482,1799087482);
-INSERT INTO sighting VALUES(24,'type','User','user',1799087482,1799087482);
-INSERT INTO sighting VALUES(24,'organization','Kiln','kiln',1799087482,1799087482);
-INSERT INTO sighting VALUES(25,'name','Fay Nunn','fay nunn',1799087482,1799087482);
-INSERT INTO sighting VALUES(25,'login','fay','fay',1799087482,1799087482);
-INSERT INTO sighting VALUES(25,'type','User','user',1799087482,1799087482);
-INSERT INTO sighting VALUES(26,'name','Gus Roth','gus roth',1799087482,1799087482);
-INSERT INTO sighting VALUES(26,'login','gus','gus',1799087482,1799087482);
-INSERT INTO sighting VALUES(28,'login','shipper','shipper',1799087482,1799087482);
-INSERT INTO sighting VALUES(28,'type','Bot','bot',1799087482,1799087482);
+INSERT INTO sighting VALUES(24,'name','Eli Ward','eli ward',1799088220,1799088220);
+INSERT INTO sighting VALUES(24,'email','eli@kiln.example','eli@kiln.example',1799088220,1799088220);
+INSERT INTO sighting VALUES(24,'login','eli','eli',1799088220,1799088220);
+INSERT INTO sighting VALUES(24,'type','User','user',1799088220,1799088220);
+INSERT INTO sighting VALUES(24,'organization','Kiln','kiln',1799088220,1799088220);
+INSERT INTO sighting VALUES(25,'name','Fay Nunn','fay nunn',1799088220,1799088220);
+INSERT INTO sighting VALUES(25,'login','fay','fay',1799088220,1799088220);
+INSERT INTO sighting VALUES(25,'type','User','user',1799088220,1799088220);
+INSERT INTO sighting VALUES(26,'name','Gus Roth','gus roth',1799088220,1799088220);
+INSERT INTO sighting VALUES(26,'login','gus','gus',1799088220,1799088220);
+INSERT INTO sighting VALUES(28,'login','shipper','shipper',1799088220,1799088220);
+INSERT INTO sighting VALUES(28,'type','Bot','bot',1799088220,1799088220);
 CREATE TABLE fact (
   id         INTEGER PRIMARY KEY,
   source_id  BIGINT NOT NULL,
@@ -146,58 +147,58 @@ CREATE TABLE fact (
   title      TEXT NOT NULL,
   url        TEXT NOT NULL,
   body       TEXT NOT NULL
-);
-INSERT INTO fact VALUES(1,1,1,0,'commit','5f5fc48466e00ed594948f0693375738cbac70ee',1577890800,1577890800,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(2,1,1,0,'commit','3c841727a47bc6a0322f8164ed1a8f936fc4827b',1577887200,1577887200,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(3,1,1,0,'commit','e42a748a694c3f99783ce585d0c94e6b4f762151',1577883600,1577883600,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(4,1,1,0,'commit','af6fe741713320b83193456fab105b8febae43cd',1577880000,1577880000,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(5,1,1,0,'commit','ac9e77cac4bb5a658abfa752dbe1988b594c2149',1577876400,1577876400,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(6,1,1,0,'commit','0757a9a6e79b440fdfbabb5909c40d3306a6f8d5',1577872800,1577872800,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(7,1,1,0,'commit','66b46497db906fc64399f25a1d0b2a6ca768c918',1577869200,1577869200,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(8,1,1,0,'commit','54c69df114baa9f3c88214eb4e6eedc305bfe4e2',1577865600,1577865600,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(9,1,1,0,'commit','6f712f320aa3f13e8fc01fa9353820d10849151e',1577862000,1577862000,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(10,1,1,0,'commit','2ea9bdb95634d53b25b335f0469c82e64de4a637',1577858400,1577858400,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(11,1,1,0,'commit','0d8eae5b9d83c05db24168b11bb5892b852760b7',1577854800,1577854800,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(12,1,1,0,'commit','ed59cc2bd58419b2ee54f20890efe110ebb3af60',1577851200,1577851200,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(13,1,1,0,'commit','1df7a9007026e6770db593a59c3f53eb98f87af4',1577847600,1577847600,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(14,1,1,0,'commit','900c19e16a54e84914bff7ca7237fa0f253d276a',1577844000,1577844000,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(15,1,1,0,'commit','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',1577840400,1577840400,'','',replace('KILN-1: cool slower\n\nSigned-off-by: Bo Hale <bo@kiln.example>\n','\n',char(10)));
-INSERT INTO fact VALUES(16,2,1,0,'message','mail:JIRA.1@old.kiln.example',1577869200,0,'[jira] [Created] (KILN-1) A crack','','https://old.kiln.example/browse/KILN-1');
-INSERT INTO fact VALUES(17,2,1,0,'message','mail:2@kiln.example',1577955600,0,'Re: [jira] [Created] (KILN-1) A crack','',replace('> A crack\n\nerased-0299fb3b00 saw it too.','\n',char(10)));
-INSERT INTO fact VALUES(18,3,1,0,'issue','jira:JiraIssue:old.kiln.example:1',1577869200,0,'A crack','https://old.kiln.example/browse/KILN-1','');
-INSERT INTO fact VALUES(19,3,1,0,'message','jira:JiraIssueComment:old.kiln.example:5',1577955600,0,'','https://old.kiln.example/browse/KILN-1?focusedCommentId=5','2020-01-02T10:00:00Z');
-INSERT INTO fact VALUES(20,4,1,0,'issue','jira:JiraIssue:kiln.atlassian.net:10001',1577869200,0,'A crack','https://kiln.atlassian.net/browse/KILN-1','');
-INSERT INTO fact VALUES(21,5,0,0,'commit','5f5fc48466e00ed594948f0693375738cbac70ee',1577890800,1577890800,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(22,5,0,0,'commit','3c841727a47bc6a0322f8164ed1a8f936fc4827b',1577887200,1577887200,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(23,5,0,0,'commit','e42a748a694c3f99783ce585d0c94e6b4f762151',1577883600,1577883600,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(24,5,0,0,'commit','af6fe741713320b83193456fab105b8febae43cd',1577880000,1577880000,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(25,5,0,0,'commit','ac9e77cac4bb5a658abfa752dbe1988b594c2149',1577876400,1577876400,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(26,5,0,0,'commit','0757a9a6e79b440fdfbabb5909c40d3306a6f8d5',1577872800,1577872800,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(27,5,0,0,'commit','66b46497db906fc64399f25a1d0b2a6ca768c918',1577869200,1577869200,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(28,5,0,0,'commit','54c69df114baa9f3c88214eb4e6eedc305bfe4e2',1577865600,1577865600,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(29,5,0,0,'commit','6f712f320aa3f13e8fc01fa9353820d10849151e',1577862000,1577862000,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(30,5,0,0,'commit','2ea9bdb95634d53b25b335f0469c82e64de4a637',1577858400,1577858400,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(31,5,0,0,'commit','0d8eae5b9d83c05db24168b11bb5892b852760b7',1577854800,1577854800,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(32,5,0,0,'commit','ed59cc2bd58419b2ee54f20890efe110ebb3af60',1577851200,1577851200,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(33,5,0,0,'commit','1df7a9007026e6770db593a59c3f53eb98f87af4',1577847600,1577847600,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(34,5,0,0,'commit','900c19e16a54e84914bff7ca7237fa0f253d276a',1577844000,1577844000,'','',replace('Change something\n','\n',char(10)));
-INSERT INTO fact VALUES(35,5,0,0,'commit','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',1577840400,1577840400,'','',replace('KILN-1: cool slower\n\nSigned-off-by: Bo Hale <bo@kiln.example>\n','\n',char(10)));
-INSERT INTO fact VALUES(36,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:43243:101',1709283660,1709283660,'Item 101','','');
-INSERT INTO fact VALUES(37,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:43243:501',1709283660,1709283660,'','#note_501','It cracks.');
-INSERT INTO fact VALUES(38,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:43243:503',1709283660,1709283660,'','#note_503','');
-INSERT INTO fact VALUES(39,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:43243:102',1709283720,1709283720,'Item 102','','');
-INSERT INTO fact VALUES(40,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:43243:103',1709283720,1709283720,'','','');
-INSERT INTO fact VALUES(41,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',1709284200,1709284200,'Item 201','','');
-INSERT INTO fact VALUES(42,6,1,0,'review','gitlab:GitlabMrComment:127.0.0.1:43243:513',1709284200,1709284200,'','#note_513','');
-INSERT INTO fact VALUES(43,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:43243:511',1709284200,1709284200,'','#note_511','Coverage fell.');
-INSERT INTO fact VALUES(44,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:43243:512',1709284200,1709284200,'','#note_512','Too hot?');
-INSERT INTO fact VALUES(45,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:43243:202',1709284260,1709284260,'Item 202','','');
-INSERT INTO fact VALUES(46,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:43243:301',1709284800,1709284800,'','','');
-INSERT INTO fact VALUES(47,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:43243:302',1709284860,1709284860,'','','');
-INSERT INTO fact VALUES(48,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:43243:5:401',1709285400,1709285400,'Cool it','','');
-INSERT INTO fact VALUES(49,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:43243:5:402',1709285460,1709285460,'','','');
-INSERT INTO fact VALUES(50,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:43243:5:403',1709285520,1709285520,'','','');
-INSERT INTO fact VALUES(51,7,1,0,'message','mail:3@fern.example',1620033300,0,'Ferns','','They grow.');
+, borrows_author INTEGER NOT NULL DEFAULT 0);
+INSERT INTO fact VALUES(1,1,1,0,'commit','5f5fc48466e00ed594948f0693375738cbac70ee',1577890800,1577890800,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(2,1,1,0,'commit','3c841727a47bc6a0322f8164ed1a8f936fc4827b',1577887200,1577887200,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(3,1,1,0,'commit','e42a748a694c3f99783ce585d0c94e6b4f762151',1577883600,1577883600,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(4,1,1,0,'commit','af6fe741713320b83193456fab105b8febae43cd',1577880000,1577880000,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(5,1,1,0,'commit','ac9e77cac4bb5a658abfa752dbe1988b594c2149',1577876400,1577876400,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(6,1,1,0,'commit','0757a9a6e79b440fdfbabb5909c40d3306a6f8d5',1577872800,1577872800,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(7,1,1,0,'commit','66b46497db906fc64399f25a1d0b2a6ca768c918',1577869200,1577869200,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(8,1,1,0,'commit','54c69df114baa9f3c88214eb4e6eedc305bfe4e2',1577865600,1577865600,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(9,1,1,0,'commit','6f712f320aa3f13e8fc01fa9353820d10849151e',1577862000,1577862000,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(10,1,1,0,'commit','2ea9bdb95634d53b25b335f0469c82e64de4a637',1577858400,1577858400,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(11,1,1,0,'commit','0d8eae5b9d83c05db24168b11bb5892b852760b7',1577854800,1577854800,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(12,1,1,0,'commit','ed59cc2bd58419b2ee54f20890efe110ebb3af60',1577851200,1577851200,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(13,1,1,0,'commit','1df7a9007026e6770db593a59c3f53eb98f87af4',1577847600,1577847600,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(14,1,1,0,'commit','900c19e16a54e84914bff7ca7237fa0f253d276a',1577844000,1577844000,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(15,1,1,0,'commit','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',1577840400,1577840400,'','',replace('KILN-1: cool slower\n\nSigned-off-by: Bo Hale <bo@kiln.example>\n','\n',char(10)),0);
+INSERT INTO fact VALUES(16,2,1,0,'message','mail:JIRA.1@old.kiln.example',1577869200,0,'[jira] [Created] (KILN-1) A crack','','https://old.kiln.example/browse/KILN-1',0);
+INSERT INTO fact VALUES(17,2,1,0,'message','mail:2@kiln.example',1577955600,0,'Re: [jira] [Created] (KILN-1) A crack','',replace('> A crack\n\nerased-9e1cb00665 saw it too.','\n',char(10)),0);
+INSERT INTO fact VALUES(18,3,1,0,'issue','jira:JiraIssue:old.kiln.example:1',1577869200,0,'A crack','https://old.kiln.example/browse/KILN-1','',0);
+INSERT INTO fact VALUES(19,3,1,0,'message','jira:JiraIssueComment:old.kiln.example:5',1577955600,0,'','https://old.kiln.example/browse/KILN-1?focusedCommentId=5','2020-01-02T10:00:00Z',0);
+INSERT INTO fact VALUES(20,4,1,0,'issue','jira:JiraIssue:kiln.atlassian.net:10001',1577869200,0,'A crack','https://kiln.atlassian.net/browse/KILN-1','',0);
+INSERT INTO fact VALUES(21,5,0,0,'commit','5f5fc48466e00ed594948f0693375738cbac70ee',1577890800,1577890800,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(22,5,0,0,'commit','3c841727a47bc6a0322f8164ed1a8f936fc4827b',1577887200,1577887200,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(23,5,0,0,'commit','e42a748a694c3f99783ce585d0c94e6b4f762151',1577883600,1577883600,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(24,5,0,0,'commit','af6fe741713320b83193456fab105b8febae43cd',1577880000,1577880000,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(25,5,0,0,'commit','ac9e77cac4bb5a658abfa752dbe1988b594c2149',1577876400,1577876400,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(26,5,0,0,'commit','0757a9a6e79b440fdfbabb5909c40d3306a6f8d5',1577872800,1577872800,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(27,5,0,0,'commit','66b46497db906fc64399f25a1d0b2a6ca768c918',1577869200,1577869200,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(28,5,0,0,'commit','54c69df114baa9f3c88214eb4e6eedc305bfe4e2',1577865600,1577865600,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(29,5,0,0,'commit','6f712f320aa3f13e8fc01fa9353820d10849151e',1577862000,1577862000,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(30,5,0,0,'commit','2ea9bdb95634d53b25b335f0469c82e64de4a637',1577858400,1577858400,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(31,5,0,0,'commit','0d8eae5b9d83c05db24168b11bb5892b852760b7',1577854800,1577854800,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(32,5,0,0,'commit','ed59cc2bd58419b2ee54f20890efe110ebb3af60',1577851200,1577851200,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(33,5,0,0,'commit','1df7a9007026e6770db593a59c3f53eb98f87af4',1577847600,1577847600,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(34,5,0,0,'commit','900c19e16a54e84914bff7ca7237fa0f253d276a',1577844000,1577844000,'','',replace('Change something\n','\n',char(10)),0);
+INSERT INTO fact VALUES(35,5,0,0,'commit','bd5fcfd92a5d9bba0ad157046168b3ea96a9dd94',1577840400,1577840400,'','',replace('KILN-1: cool slower\n\nSigned-off-by: Bo Hale <bo@kiln.example>\n','\n',char(10)),0);
+INSERT INTO fact VALUES(36,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:39915:101',1709283660,1709283660,'Item 101','','',0);
+INSERT INTO fact VALUES(37,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:39915:501',1709283660,1709283660,'','#note_501','It cracks.',0);
+INSERT INTO fact VALUES(38,6,1,0,'message','gitlab:GitlabIssueNote:127.0.0.1:39915:503',1709283660,1709283660,'','#note_503','',0);
+INSERT INTO fact VALUES(39,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:39915:102',1709283720,1709283720,'Item 102','','',0);
+INSERT INTO fact VALUES(40,6,1,0,'issue','gitlab:GitlabIssue:127.0.0.1:39915:103',1709283720,1709283720,'','','',0);
+INSERT INTO fact VALUES(41,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:39915:201',1709284200,1709284200,'Item 201','','',0);
+INSERT INTO fact VALUES(42,6,1,0,'review','gitlab:GitlabMrComment:127.0.0.1:39915:513',1709284200,1709284200,'','#note_513','',0);
+INSERT INTO fact VALUES(43,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:39915:511',1709284200,1709284200,'','#note_511','Coverage fell.',0);
+INSERT INTO fact VALUES(44,6,1,0,'message','gitlab:GitlabMrComment:127.0.0.1:39915:512',1709284200,1709284200,'','#note_512','Too hot?',0);
+INSERT INTO fact VALUES(45,6,1,0,'pull_request','gitlab:GitlabMergeRequest:127.0.0.1:39915:202',1709284260,1709284260,'Item 202','','',0);
+INSERT INTO fact VALUES(46,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:39915:301',1709284800,1709284800,'','','',0);
+INSERT INTO fact VALUES(47,6,1,0,'pipeline','gitlab:GitlabPipeline:127.0.0.1:39915:302',1709284860,1709284860,'','','',0);
+INSERT INTO fact VALUES(48,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:39915:5:401',1709285400,1709285400,'Cool it','','',0);
+INSERT INTO fact VALUES(49,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:39915:5:402',1709285460,1709285460,'','','',0);
+INSERT INTO fact VALUES(50,6,1,0,'deployment','gitlab:GitlabDeployment:127.0.0.1:39915:5:403',1709285520,1709285520,'','','',0);
+INSERT INTO fact VALUES(51,7,1,0,'message','mail:3@fern.example',1620033300,0,'Ferns','','They grow.',0);
 CREATE TABLE role (
   fact_id     BIGINT NOT NULL,
   name        TEXT NOT NULL,
@@ -374,7 +375,7 @@ CREATE TABLE evidence (
   withdrawn  INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (type, account_id, other_id, value, detail, ref, source_id)
 ) WITHOUT ROWID;
-INSERT INTO evidence VALUES('attribution',24,0,'eli@kiln.example','user search','',6,1799087482,0);
+INSERT INTO evidence VALUES('attribution',24,0,'eli@kiln.example','user search','',6,1799088220,0);
 INSERT INTO evidence VALUES('list-address',0,0,'dev@kiln.example','','',2,0,0);
 INSERT INTO evidence VALUES('mailmap',0,0,'Bo J. Hale <bo@kiln.example>','000000000','names.mailmap:1',8,0,0);
 INSERT INTO evidence VALUES('mailmap',0,0,'Mira Holt <mira@kiln.example> <mira@home.example>','000000000','.mailmap:1',1,0,0);
@@ -390,26 +391,26 @@ CREATE TABLE decision (
   summary     TEXT NOT NULL,
   undoes      BIGINT UNIQUE
 );
-INSERT INTO decision VALUES(1,'e755c10e28f6703f6d036aefea53fd7cb0a9fa8db670f26602583c62c0d14f5d','tess',1799087483230209,'she told us','merge','kerr@kiln.example and carr@fern.example are one person',NULL);
-INSERT INTO decision VALUES(2,'2e9badca6a3fc368c06226cc82b65027bf0e8f68d1c03b106bd1854487fd72f4','tess',1799087483327010,'','split','sam@kiln.example and sam@fern.example are different people',NULL);
-INSERT INTO decision VALUES(3,'5a9c96167b736b4bda1632bc2c40eaf0b009369c9719bc5ae4653f13f158f5b7','tess',1799087483423252,'','mark','helper@kiln.example is of the kind bot',NULL);
-INSERT INTO decision VALUES(4,'2b78b1efaae0354ca56e7642ce42507e77d014a471c27978ca59faf59e321f5f','tess',1799087483534166,'','exclude','desk@kiln.example joins nobody',NULL);
-INSERT INTO decision VALUES(5,'4100bfbdda8fbf6363c484e19124186e338e2433be2b5ed580069a1885f52a48','tess',1799087483622189,'','merge','bo@kiln.example and mira@kiln.example are one person',NULL);
-INSERT INTO decision VALUES(6,'undo 5','tess',1799087483733208,'','undo','takes back 5: bo@kiln.example and mira@kiln.example are one person',5);
-INSERT INTO decision VALUES(7,'81a852be61e0431fa117d72ffd3f046f01dbd18c717cacae34573743b12b390b','tess',1799087483839735,'','jira-move','the Jira at old.kiln.example moved to kiln.atlassian.net',NULL);
-INSERT INTO decision VALUES(8,'a7606ad4d5fcfbf1d66577fb4424f279623092f831008d945e07b675d67c1ad8','tess',1799087484073036,'','import','import teams: add 3',NULL);
-INSERT INTO decision VALUES(9,'eb0aa57b97333d444d866912ff7e5d6f48dc4d4fc1898a823b3ec5b0b4117783','tess',1799087484239040,'','import','import users: add 2',NULL);
-INSERT INTO decision VALUES(10,'6d06268da67412ca2b60dea856b9c9a9c64ba2ae5683b62e2676f161f03d263e','tess',1799087484414478,'','retire-team','import teams: retire 1',NULL);
-INSERT INTO decision VALUES(11,'89c04439d19061f87cf1f3813f92a6b29746187557d40a5e54f595d7316271f2','tess',1799087484620162,'','retire-user','import users: retire 1',NULL);
-INSERT INTO decision VALUES(12,'43959289ee7e88a48e4cd855b8a542bcb5f5a6431379c418aae8a75c0a8f6a2d','tess',1799087484772715,'','import','import mapping: add 1, link 1',NULL);
-INSERT INTO decision VALUES(13,'a85cb9a90a8f10579c5ae503fec0726a9bfe4fc25532f22c8c7e0f5453d3f97b','tess',1799087484917578,'','declare','Kiln is an organization, also called Kiln, Inc., with addresses at kiln.example',NULL);
-INSERT INTO decision VALUES(14,'c22c032b965131083e6a33cbd54bebaf4f7dfa69735ab491d13c50d90a30fab3','tess',1799087485139061,'','declare','addresses at club.example tell no employer',NULL);
-INSERT INTO decision VALUES(15,'cc4e247a8144ca26a194440af6824ee9873e3955799376ca5382ef37c1be8d3a','tess',1799087485307656,'','affiliate','Bo Hale is affiliated with Fern from 2019-01-01 until 2021-12-31',NULL);
-INSERT INTO decision VALUES(16,'e975d800ef43f31722622366f8a310c481cac07ceb967c33dca8e1ae27ac7b7a','tess',1799087485399231,'','prefer','person 01000000-0700-0000-0000-000000000000 is shown as Mira K. Holt',NULL);
-INSERT INTO decision VALUES(17,'767a469d0e2f1e7e399e3c3704d348e41c5481ab5d0a083866a9046d869a8509','tess',1799087485562755,'','enroll','import gitdm: add 1',NULL);
-INSERT INTO decision VALUES(18,'2b7a5a34daf816c2620beaefd8a0fe4611bc6fefae9ebf3af8424600a47007d3','tess',1799087485678698,'','import','import sortinghat: add 2',NULL);
-INSERT INTO decision VALUES(19,'44345876001a07ad18948181da26fb48ebadb874a330402e2d8f1d6c29f3bc39','tess',1799087485834008,'','retire-individual','import sortinghat: retire 1',NULL);
-INSERT INTO decision VALUES(20,'6c588c3e99a67836f2365f81631747b012c4e30d9ea27c818c52e165e59454bd','tess',1799087486044075,'','erase','a person was erased, and is now erased-0299fb3b00',NULL);
+INSERT INTO decision VALUES(1,'9707ba278bbd94b8fea83a99549b3c2fe9f9d908a274c58c2b880896cbcdff07','tess',1799088220791141,'she told us','merge','kerr@kiln.example and carr@fern.example are one person',NULL);
+INSERT INTO decision VALUES(2,'4a8091eac888b9a61b578e7d33099f29a6ab9cac82f389271b2be1a3b46c6419','tess',1799088220846878,'','split','sam@kiln.example and sam@fern.example are different people',NULL);
+INSERT INTO decision VALUES(3,'691a3e9e16ed7eef5ad43cd2c9123a0b0b5734f3984360d25a7ef045c597c7e3','tess',1799088220885519,'','mark','helper@kiln.example is of the kind bot',NULL);
+INSERT INTO decision VALUES(4,'bd2ff0a5b30f826b41cb15186bdddeb6c3422fa37208ac76d62e8b8811a1ac60','tess',1799088220931747,'','exclude','desk@kiln.example joins nobody',NULL);
+INSERT INTO decision VALUES(5,'b0e17ee2de562dfccd99f0566c8e936624b845bc2a5519d3d56b84856e1755bb','tess',1799088220981862,'','merge','bo@kiln.example and mira@kiln.example are one person',NULL);
+INSERT INTO decision VALUES(6,'undo 5','tess',1799088221027494,'','undo','takes back 5: bo@kiln.example and mira@kiln.example are one person',5);
+INSERT INTO decision VALUES(7,'60901d3aa454f2f0e7fb13a24209024e448f76532fafa644f879a0e6ba64845d','tess',1799088221089297,'','jira-move','the Jira at old.kiln.example moved to kiln.atlassian.net',NULL);
+INSERT INTO decision VALUES(8,'afb7a42354aceb0e1a0eb146c98898e9d74b7a9c9b1aba8c9db4187c726a5663','tess',1799088221133645,'','import','import teams: add 3',NULL);
+INSERT INTO decision VALUES(9,'1e1ac3e5505053c672e26b52109e9ca3ab8250d240329b45461e88481456f761','tess',1799088221191311,'','import','import users: add 2',NULL);
+INSERT INTO decision VALUES(10,'4765dcbc863146dbe219fb93e716f27a49aab86eefbc45e6f9451fba36f7737d','tess',1799088221231783,'','retire-team','import teams: retire 1',NULL);
+INSERT INTO decision VALUES(11,'d66f3be7500299e05eea2bc8619654f8a0a0b458cd77fe77a4a381cc3d3f7d9f','tess',1799088221304908,'','retire-user','import users: retire 1',NULL);
+INSERT INTO decision VALUES(12,'31e1ede8ede2163e55520e9e90038a1eb6ba73dafa1e86e64f2de066d5578f0f','tess',1799088221344100,'','import','import mapping: add 1, link 1',NULL);
+INSERT INTO decision VALUES(13,'6e26faabbe7ec6eb47fbab747f0990abe382c5b8f92889fd3ba5ad8b78b06311','tess',1799088221384993,'','declare','Kiln is an organization, also called Kiln, Inc., with addresses at kiln.example',NULL);
+INSERT INTO decision VALUES(14,'38e763d4cd5c647598346b245972563f6ee4e6465bf42b4203dea55bd3789a64','tess',1799088221430132,'','declare','addresses at club.example tell no employer',NULL);
+INSERT INTO decision VALUES(15,'2651aa303a736a35502138f19bda554d19200ed3a92797e31d96055f41d87c53','tess',1799088221481096,'','affiliate','Bo Hale is affiliated with Fern from 2019-01-01 until 2021-12-31',NULL);
+INSERT INTO decision VALUES(16,'2278b688a0221188623bf27039f0d6f16f076bfeb0c6c51e9bb5cff9ff68133b','tess',1799088221525265,'','prefer','person 01000000-0700-0000-0000-000000000000 is shown as Mira K. Holt',NULL);
+INSERT INTO decision VALUES(17,'bb9c88f7582d1fb36d6c1c27210a152dfc847752cae865931afc7a5db7a56d22','tess',1799088221565752,'','enroll','import gitdm: add 1',NULL);
+INSERT INTO decision VALUES(18,'3715d0548e3ac479eda4a2b23ad122e9b9587facf8cb9dcf0d5623003f994ab0','tess',1799088221617379,'','import','import sortinghat: add 2',NULL);
+INSERT INTO decision VALUES(19,'dffcf393d71c17caf75ffe5e18a2f498cd310a03e875e4adcba74800e3140dc9','tess',1799088221682159,'','retire-individual','import sortinghat: retire 1',NULL);
+INSERT INTO decision VALUES(20,'b7e62f18d462294f5c07ef13f43003a028701e03d81366918966621f546a503e','tess',1799088221738320,'','erase','a person was erased, and is now erased-9e1cb00665',NULL);
 CREATE TABLE step (
   decision BIGINT NOT NULL,
   position BIGINT NOT NULL,
@@ -441,7 +442,7 @@ INSERT INTO step VALUES(18,0,'set-individual','{"action":"set-individual","indiv
 INSERT INTO step VALUES(18,1,'enroll','{"action":"enroll","left":[{"account":"35689ff3-8633-57c8-aa49-51e449a0fc82"}],"value":"sortinghat","employments":[{"organization":"Moss","origin":"hat.json, individual a1"}]}');
 INSERT INTO step VALUES(18,2,'set-individual','{"action":"set-individual","individual":{"id":"b1","identities":[{"id":"b1","source":"slack","username":"U123"}]}}');
 INSERT INTO step VALUES(19,0,'retire-individual','{"action":"retire-individual","value":"b1"}');
-INSERT INTO step VALUES(20,0,'erase','{"action":"erase","value":"erased-0299fb3b00"}');
+INSERT INTO step VALUES(20,0,'erase','{"action":"erase","value":"erased-9e1cb00665"}');
 CREATE TABLE standing (
   id         INTEGER PRIMARY KEY, -- the account
   kind       TEXT NOT NULL,
@@ -461,7 +462,7 @@ CREATE TABLE standing (
   last_at    BIGINT NOT NULL,
   digest     BIGINT NOT NULL
 );
-INSERT INTO standing VALUES(1,'human',1,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d','minted','',NULL,'',NULL,'','','',1,1,1577890800,1577890800,9128995729123895270);
+INSERT INTO standing VALUES(1,'human',1,'b7f524d4-1aa4-5d9e-b79e-ff81db37d924','minted','',NULL,'',NULL,'','','',1,1,1577890800,1577890800,4705952021068231124);
 INSERT INTO standing VALUES(2,'bot',NULL,NULL,'','',NULL,'tess marked it as bot on 2027-01-04.',NULL,'','','',1,1,1577887200,1577887200,-4440803113518530520);
 INSERT INTO standing VALUES(3,'human',3,'867502a7-7e92-5027-8562-5ede70a418a9','minted','',NULL,'A curator excluded the address desk@kiln.example, so it joins nobody.',NULL,'','','',1,1,1577883600,1577883600,7484155847096328404);
 INSERT INTO standing VALUES(4,'human',6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','name','','frost@clay.example','',6,'name','Both have the name "Ida Frost".','Ida Frost',1,1,1577880000,1577880000,-6784912698054868380);
@@ -475,7 +476,7 @@ INSERT INTO standing VALUES(11,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8'
 INSERT INTO standing VALUES(12,'human',17,'01000000-0700-0000-0000-000000000000','mailmap','mholt','mira@home.example','',14,'mailmap','The mailmap shows both as Mira Holt <mira@kiln.example>.','.mailmap:1: Mira Holt <mira@kiln.example> <mira@home.example>',1,1,1577851200,1577851200,5981135796726764944);
 INSERT INTO standing VALUES(13,'human',17,'01000000-0700-0000-0000-000000000000','noreply','mholt','7+mholt@users.noreply.github.com','',17,'noreply','The noreply address holds the id of this forge account.','7+mholt@users.noreply.github.com',1,1,1577847600,1577847600,2196760520316910842);
 INSERT INTO standing VALUES(14,'human',17,'01000000-0700-0000-0000-000000000000','resolution','mholt','mira@kiln.example','',17,'resolution','The address mira@kiln.example resolved to the GitHub login mholt (manual, 2022-01-01).','mira@kiln.example',1,1,1577844000,1577844000,2092177110735384301);
-INSERT INTO standing VALUES(15,'human',24,'6a722495-395f-5201-9f9b-4d89b1e4a042','attribution','',NULL,'',24,'attribution','127.0.0.1:43243 gave the address eli@kiln.example to this user on 2027-01-04 (strategy: user search).','eli@kiln.example',1,1,1577840400,1577840400,-6519773593080800832);
+INSERT INTO standing VALUES(15,'human',24,'b3fbce84-a72b-5343-838c-a69ed0f8028c','attribution','',NULL,'',24,'attribution','127.0.0.1:39915 gave the address eli@kiln.example to this user on 2027-01-04 (strategy: user search).','eli@kiln.example',1,1,1577840400,1577840400,-6962551442503040601);
 INSERT INTO standing VALUES(16,'human',16,'21c3eeaf-278b-5996-9d90-6e437ccb5996','minted','','odd@kiln.example','',NULL,'','','',1,0,1577840400,1577840400,5242054464750642362);
 INSERT INTO standing VALUES(17,'human',17,'01000000-0700-0000-0000-000000000000','noreply','mholt',NULL,'',NULL,'','','',0,0,0,0,-8360239262262469715);
 INSERT INTO standing VALUES(18,'relay',NULL,NULL,'','',NULL,'It matches the automation rule "relay name *(jira)".',NULL,'','','',1,0,1577869200,1577869200,-8261026101056651395);
@@ -484,9 +485,9 @@ INSERT INTO standing VALUES(20,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8'
 INSERT INTO standing VALUES(21,'human',17,'01000000-0700-0000-0000-000000000000','login','mholt',NULL,'',17,'login','Both have the login "mholt".','mholt',1,0,1577869200,1577869200,8902020746848082504);
 INSERT INTO standing VALUES(22,'human',11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','name','bhale',NULL,'',32,'name','Both have the name "Bo Hale".','Bo Hale',1,1,1577955600,1577955600,3832102892751588792);
 INSERT INTO standing VALUES(23,'human',17,'01000000-0700-0000-0000-000000000000','moved-reporter','',NULL,'',21,'moved-reporter','They are the reporter of KILN-1 before and after its move to kiln.atlassian.net.','KILN-1',0,0,0,0,-1935905308957666009);
-INSERT INTO standing VALUES(24,'human',24,'6a722495-395f-5201-9f9b-4d89b1e4a042','attribution','eli','eli@kiln.example','',NULL,'','','',3,1,1709283660,1709285460,-2050575811776434234);
-INSERT INTO standing VALUES(25,'human',25,'6a54431e-08a2-52df-99ee-46b77626819f','minted','fay',NULL,'',NULL,'','','',6,1,1709283660,1709285460,-8444929299447325021);
-INSERT INTO standing VALUES(26,'human',26,'9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','minted','gus',NULL,'',NULL,'','','',9,4,1709283660,1709285400,7645908317094019413);
+INSERT INTO standing VALUES(24,'human',24,'b3fbce84-a72b-5343-838c-a69ed0f8028c','attribution','eli','eli@kiln.example','',NULL,'','','',3,1,1709283660,1709285460,-1172424988176251230);
+INSERT INTO standing VALUES(25,'human',25,'0a041588-cf99-5dd5-8866-3f07f47e0cc4','minted','fay',NULL,'',NULL,'','','',6,1,1709283660,1709285460,-4104910547299165912);
+INSERT INTO standing VALUES(26,'human',26,'936429dd-9e89-5524-a326-e2eff1d53dee','minted','gus',NULL,'',NULL,'','','',9,4,1709283660,1709285400,7880588473254880823);
 INSERT INTO standing VALUES(27,'deleted',NULL,NULL,'','',NULL,'It stands for every user that the service has forgotten.',NULL,'','','',1,0,1709283720,1709283720,-7262099763169759954);
 INSERT INTO standing VALUES(28,'bot',NULL,NULL,'','shipper',NULL,'It matches the automation rule "bot type bot".',NULL,'','','',2,1,1709284200,1709285460,8311549237193408919);
 INSERT INTO standing VALUES(29,'human',29,'748613fa-f3e3-5c82-9f39-214038c93aac','minted','','m.h@fern.example','',NULL,'','','',1,1,1620033300,1620033300,2888798052755971143);
@@ -510,7 +511,7 @@ CREATE TABLE person (
   last_at    BIGINT NOT NULL,
   digest     BIGINT NOT NULL
 );
-INSERT INTO person VALUES(1,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d','9b782cae-7ac4-5a7c-87ba-743453a2cf3d','erased-0299fb3b00','','',NULL,NULL,1,1,1,1577890800,1577890800,-2546114519920849756);
+INSERT INTO person VALUES(1,'b7f524d4-1aa4-5d9e-b79e-ff81db37d924','b7f524d4-1aa4-5d9e-b79e-ff81db37d924','erased-9e1cb00665','','',NULL,NULL,1,1,1,1577890800,1577890800,6419426294127628804);
 INSERT INTO person VALUES(3,'867502a7-7e92-5027-8562-5ede70a418a9','867502a7-7e92-5027-8562-5ede70a418a9','René Roy','','',NULL,NULL,1,1,1,1577883600,1577883600,800670868654429852);
 INSERT INTO person VALUES(6,'d6a0605a-3074-59d2-b0c7-ce7a4114df96','d6a0605a-3074-59d2-b0c7-ce7a4114df96','Ida Frost','ida@kiln.example','',NULL,NULL,5,3,3,1577872800,1577880000,-552405405437028225);
 INSERT INTO person VALUES(7,'7ba8219d-752e-5172-8a0e-94aa63cfd72d','7ba8219d-752e-5172-8a0e-94aa63cfd72d','Sam Smith','sam@fern.example','',NULL,NULL,1,1,1,1577869200,1577869200,2965455209385248683);
@@ -519,9 +520,9 @@ INSERT INTO person VALUES(10,'e49b3b60-d3cc-5f9f-933f-ca3f7cf3f70c','e49b3b60-d3
 INSERT INTO person VALUES(11,'014b4b6f-d8ac-5e0e-bffd-b1b6e10f36b8','U1','Bo Hale','bo@kiln.example','bhale',NULL,NULL,5,4,3,1577840400,1577955600,-556371109883144453);
 INSERT INTO person VALUES(16,'21c3eeaf-278b-5996-9d90-6e437ccb5996','21c3eeaf-278b-5996-9d90-6e437ccb5996','Odd �','odd@kiln.example','',NULL,NULL,1,1,0,1577840400,1577840400,6586295143449728206);
 INSERT INTO person VALUES(17,'01000000-0700-0000-0000-000000000000','01000000-0700-0000-0000-000000000000','Mira K. Holt','mira@kiln.example','mholt',17,NULL,7,4,3,1577844000,1577869200,-2187496569601231246);
-INSERT INTO person VALUES(24,'6a722495-395f-5201-9f9b-4d89b1e4a042','6a722495-395f-5201-9f9b-4d89b1e4a042','Eli Ward','eli@kiln.example','eli',NULL,24,2,4,2,1577840400,1709285460,244528481414767195);
-INSERT INTO person VALUES(25,'6a54431e-08a2-52df-99ee-46b77626819f','6a54431e-08a2-52df-99ee-46b77626819f','Fay Nunn','','fay',NULL,25,1,6,1,1709283660,1709285460,1487241580949564397);
-INSERT INTO person VALUES(26,'9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','9250564a-f9c4-59fa-82ef-7cf7bd2f32b1','Gus Roth','','gus',NULL,26,1,9,4,1709283660,1709285400,-7875320068145176995);
+INSERT INTO person VALUES(24,'b3fbce84-a72b-5343-838c-a69ed0f8028c','b3fbce84-a72b-5343-838c-a69ed0f8028c','Eli Ward','eli@kiln.example','eli',NULL,24,2,4,2,1577840400,1709285460,6335775642848100778);
+INSERT INTO person VALUES(25,'0a041588-cf99-5dd5-8866-3f07f47e0cc4','0a041588-cf99-5dd5-8866-3f07f47e0cc4','Fay Nunn','','fay',NULL,25,1,6,1,1709283660,1709285460,4292471270532485170);
+INSERT INTO person VALUES(26,'936429dd-9e89-5524-a326-e2eff1d53dee','936429dd-9e89-5524-a326-e2eff1d53dee','Gus Roth','','gus',NULL,26,1,9,4,1709283660,1709285400,-6461524938286773416);
 INSERT INTO person VALUES(29,'748613fa-f3e3-5c82-9f39-214038c93aac','748613fa-f3e3-5c82-9f39-214038c93aac','Mira Holt','m.h@fern.example','',NULL,NULL,1,1,1,1620033300,1620033300,370407870488824745);
 CREATE TABLE suggestion (
   id         INTEGER PRIMARY KEY,
@@ -587,8 +588,8 @@ CREATE TABLE pull (
   base_branch  TEXT NOT NULL,
   head_branch  TEXT NOT NULL
 );
-INSERT INTO pull VALUES(41,'gitlab:GitlabProject:127.0.0.1:43243:5',1,'gid://gitlab/MergeRequest/201','MERGED',1709284200,0,'bb','aa','','');
-INSERT INTO pull VALUES(45,'gitlab:GitlabProject:127.0.0.1:43243:5',2,'gid://gitlab/MergeRequest/202','OPEN',0,0,'','cc','','');
+INSERT INTO pull VALUES(41,'gitlab:GitlabProject:127.0.0.1:39915:5',1,'gid://gitlab/MergeRequest/201','MERGED',1709284200,0,'bb','aa','','');
+INSERT INTO pull VALUES(45,'gitlab:GitlabProject:127.0.0.1:39915:5',2,'gid://gitlab/MergeRequest/202','OPEN',0,0,'','cc','','');
 CREATE TABLE comment (
   id          INTEGER PRIMARY KEY,
   msg_id      BIGINT NOT NULL,
@@ -600,11 +601,11 @@ CREATE TABLE comment (
   state       TEXT NOT NULL
 );
 INSERT INTO comment VALUES(19,7992781417206437002,1,'','jira:JiraIssue:old.kiln.example:1',5,'','');
-INSERT INTO comment VALUES(37,5043249329184029083,1,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabIssue:127.0.0.1:43243:101',501,'gid://gitlab/Note/501','');
-INSERT INTO comment VALUES(38,7687149136047628253,1,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabIssue:127.0.0.1:43243:101',503,'gid://gitlab/Note/503','');
-INSERT INTO comment VALUES(42,2305508038380271690,3,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',513,'gid://gitlab/Note/513','APPROVED');
-INSERT INTO comment VALUES(43,1906643869522103521,1,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',511,'gid://gitlab/Note/511','');
-INSERT INTO comment VALUES(44,746270616041103198,2,'gitlab:GitlabProject:127.0.0.1:43243:5','gitlab:GitlabMergeRequest:127.0.0.1:43243:201',512,'gid://gitlab/DiffNote/512','');
+INSERT INTO comment VALUES(37,405195578917276747,1,'gitlab:GitlabProject:127.0.0.1:39915:5','gitlab:GitlabIssue:127.0.0.1:39915:101',501,'gid://gitlab/Note/501','');
+INSERT INTO comment VALUES(38,4710437528196089874,1,'gitlab:GitlabProject:127.0.0.1:39915:5','gitlab:GitlabIssue:127.0.0.1:39915:101',503,'gid://gitlab/Note/503','');
+INSERT INTO comment VALUES(42,2789968490593277721,3,'gitlab:GitlabProject:127.0.0.1:39915:5','gitlab:GitlabMergeRequest:127.0.0.1:39915:201',513,'gid://gitlab/Note/513','APPROVED');
+INSERT INTO comment VALUES(43,2807726745402547129,1,'gitlab:GitlabProject:127.0.0.1:39915:5','gitlab:GitlabMergeRequest:127.0.0.1:39915:201',511,'gid://gitlab/Note/511','');
+INSERT INTO comment VALUES(44,2946385191832891728,2,'gitlab:GitlabProject:127.0.0.1:39915:5','gitlab:GitlabMergeRequest:127.0.0.1:39915:201',512,'gid://gitlab/DiffNote/512','');
 CREATE TABLE run (
   id              INTEGER PRIMARY KEY,
   repo            TEXT NOT NULL,
@@ -624,11 +625,11 @@ CREATE TABLE run (
   queued_ms       BIGINT NOT NULL,
   child           INTEGER NOT NULL
 );
-INSERT INTO run VALUES(46,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','','SUCCESS','DONE','','success','','bb','main','',1709284800,1709284920,90000,0,0);
-INSERT INTO run VALUES(47,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','','','IN_PROGRESS','','running','','cc','','',0,0,0,0,1);
-INSERT INTO run VALUES(48,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','ship','SUCCESS','DONE','','success','production','bb','main','gitlab:GitlabPipeline:127.0.0.1:43243:301',0,1709285400,0,0,0);
-INSERT INTO run VALUES(49,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','production','FAILURE','DONE','','failed','production','bb','','',0,1709285460,0,0,0);
-INSERT INTO run VALUES(50,'gitlab:GitlabProject:127.0.0.1:43243:5','http://127.0.0.1:43243/Kiln/Oven','staging','','OTHER','','blocked','staging','cc','','',0,0,0,0,0);
+INSERT INTO run VALUES(46,'gitlab:GitlabProject:127.0.0.1:39915:5','http://127.0.0.1:39915/Kiln/Oven','','SUCCESS','DONE','','success','','bb','main','',1709284800,1709284920,90000,0,0);
+INSERT INTO run VALUES(47,'gitlab:GitlabProject:127.0.0.1:39915:5','http://127.0.0.1:39915/Kiln/Oven','','','IN_PROGRESS','','running','','cc','','',0,0,0,0,1);
+INSERT INTO run VALUES(48,'gitlab:GitlabProject:127.0.0.1:39915:5','http://127.0.0.1:39915/Kiln/Oven','ship','SUCCESS','DONE','','success','production','bb','main','gitlab:GitlabPipeline:127.0.0.1:39915:301',0,1709285400,0,0,0);
+INSERT INTO run VALUES(49,'gitlab:GitlabProject:127.0.0.1:39915:5','http://127.0.0.1:39915/Kiln/Oven','production','FAILURE','DONE','','failed','production','bb','','',0,1709285460,0,0,0);
+INSERT INTO run VALUES(50,'gitlab:GitlabProject:127.0.0.1:39915:5','http://127.0.0.1:39915/Kiln/Oven','staging','','OTHER','','blocked','staging','cc','','',0,0,0,0,0);
 CREATE TABLE mail (
   id                INTEGER PRIMARY KEY,
   -- What the archive gave.
@@ -667,7 +668,7 @@ CREATE TABLE mail (
   clean_text        TEXT           -- derived; NULL if it is the raw text
 );
 INSERT INTO mail VALUES(16,'JIRA.1@old.kiln.example',7914601916331404807,2656708954612,'"Mira Holt (Jira)" <jira@old.kiln.example>','jira@old.kiln.example',18,'mbox','dev@kiln.example','','','',0,0,'issue_event','subject','mc-1','KILN-1','Created','A crack','old.kiln.example',0,'Mira Holt','','','',0,'','','qs-w1','',NULL);
-INSERT INTO mail VALUES(17,'2@kiln.example',4716409438545763941,2320342475462,'Bo Hale <bo@kiln.example>','bo@kiln.example',20,'mbox','dev@kiln.example','','JIRA.1@old.kiln.example','JIRA.1@old.kiln.example',0,0,'discuss','default','mc-1','','','','',0,'','','','',0,'','','qs-w1','','erased-0299fb3b00 saw it too.');
+INSERT INTO mail VALUES(17,'2@kiln.example',4716409438545763941,2320342475462,'Bo Hale <bo@kiln.example>','bo@kiln.example',20,'mbox','dev@kiln.example','','JIRA.1@old.kiln.example','JIRA.1@old.kiln.example',0,0,'discuss','default','mc-1','','','','',0,'','','','',0,'','','qs-w1','','erased-9e1cb00665 saw it too.');
 INSERT INTO mail VALUES(51,'3@fern.example',3184120238094543671,694416386805,'Mira Holt <m.h@fern.example>','m.h@fern.example',29,'maildir','','','','',0,0,'discuss','default','mc-1','','','','',0,'','','','',0,'','','qs-w1','',NULL);
 CREATE TABLE issue (
   id          INTEGER PRIMARY KEY,
@@ -682,9 +683,9 @@ CREATE TABLE issue (
 );
 INSERT INTO issue VALUES(18,'',1,1,'','KILN-1','',0,0);
 INSERT INTO issue VALUES(20,'',10001,1,'','KILN-1','',0,0);
-INSERT INTO issue VALUES(36,'gitlab:GitlabProject:127.0.0.1:43243:5',101,1,'gid://gitlab/Issue/101','','',1,1709283660);
-INSERT INTO issue VALUES(39,'gitlab:GitlabProject:127.0.0.1:43243:5',102,2,'gid://gitlab/Issue/102','','',1,1709283720);
-INSERT INTO issue VALUES(40,'gitlab:GitlabProject:127.0.0.1:43243:5',103,3,'gid://gitlab/Issue/103','','',0,0);
+INSERT INTO issue VALUES(36,'gitlab:GitlabProject:127.0.0.1:39915:5',101,1,'gid://gitlab/Issue/101','','',1,1709283660);
+INSERT INTO issue VALUES(39,'gitlab:GitlabProject:127.0.0.1:39915:5',102,2,'gid://gitlab/Issue/102','','',1,1709283720);
+INSERT INTO issue VALUES(40,'gitlab:GitlabProject:127.0.0.1:39915:5',103,3,'gid://gitlab/Issue/103','','',0,0);
 CREATE TABLE ticket_basis (
   project TEXT PRIMARY KEY,
   basis   TEXT NOT NULL
@@ -712,10 +713,10 @@ CREATE TABLE ticket (
   comments        BIGINT NOT NULL,
   digest          BIGINT NOT NULL
 );
-INSERT INTO ticket VALUES(38028013627365723,'kiln',36,'GitLab API',NULL,101,1,NULL,'Item 101',1,1709283660,1709283660,1709283660,0,NULL,24,25,2,4979838083690149227);
 INSERT INTO ticket VALUES(803159082052172820,'kiln',20,'JIRA API','KILN-1',-7819187391948991153,1,10001,'A crack',0,1577869200,0,0,0,NULL,21,NULL,3,6707182530536637897);
-INSERT INTO ticket VALUES(5294279116245079555,'kiln',39,'GitLab API',NULL,102,2,NULL,'Item 102',1,1709283720,1709283720,1709283720,0,NULL,27,26,0,2536903998640858354);
-INSERT INTO ticket VALUES(6363071167198492212,'kiln',40,'GitLab API',NULL,103,3,NULL,'',0,1709283720,1709283720,0,0,NULL,26,NULL,0,4465115870530431659);
+INSERT INTO ticket VALUES(1666766468405305647,'kiln',39,'GitLab API',NULL,102,2,NULL,'Item 102',1,1709283720,1709283720,1709283720,0,NULL,27,26,0,-7706677633382387178);
+INSERT INTO ticket VALUES(3386658883159161365,'kiln',36,'GitLab API',NULL,101,1,NULL,'Item 101',1,1709283660,1709283660,1709283660,0,NULL,24,25,2,286143401548868005);
+INSERT INTO ticket VALUES(5844261500680809108,'kiln',40,'GitLab API',NULL,103,3,NULL,'',0,1709283720,1709283720,0,0,NULL,26,NULL,0,8399134683775669330);
 CREATE TABLE ticket_link (
   id        INTEGER PRIMARY KEY, -- the fact of a comment or mail
   project   TEXT NOT NULL,
@@ -728,8 +729,8 @@ CREATE TABLE ticket_link (
 INSERT INTO ticket_link VALUES(16,'kiln',803159082052172820,NULL,NULL,1,5127303071992273278);
 INSERT INTO ticket_link VALUES(17,'kiln',803159082052172820,NULL,NULL,1,685542883630873634);
 INSERT INTO ticket_link VALUES(19,'kiln',803159082052172820,NULL,NULL,1,2169994180417474908);
-INSERT INTO ticket_link VALUES(37,'kiln',38028013627365723,NULL,NULL,1,-1916933636023755295);
-INSERT INTO ticket_link VALUES(38,'kiln',38028013627365723,NULL,NULL,1,-3730782690624485122);
+INSERT INTO ticket_link VALUES(37,'kiln',3386658883159161365,NULL,NULL,1,-4676401977352162915);
+INSERT INTO ticket_link VALUES(38,'kiln',3386658883159161365,NULL,NULL,1,-9182104776544962294);
 CREATE TABLE ticket_tie (
   id         INTEGER PRIMARY KEY,
   project    TEXT NOT NULL,
@@ -752,10 +753,10 @@ CREATE TABLE heal_ledger (
   position     BIGINT NOT NULL,
   completed_at BIGINT NOT NULL
 );
-INSERT INTO heal_ledger VALUES('quotes','qs-w1',0,1799087481);
-INSERT INTO heal_ledger VALUES('tickets','mc-1/tk-v1',0,1799087481);
-INSERT INTO heal_ledger VALUES('identities','2.1/64f6da5d3b64a803',0,1799087481);
-INSERT INTO heal_ledger VALUES('erasure','1799087486044052227',0,1799087486);
+INSERT INTO heal_ledger VALUES('quotes','qs-w1',0,1799088220);
+INSERT INTO heal_ledger VALUES('tickets','mc-1/tk-v1',0,1799088220);
+INSERT INTO heal_ledger VALUES('identities','2.1/64f6da5d3b64a803',0,1799088220);
+INSERT INTO heal_ledger VALUES('erasure','1799088221738291801',0,1799088221);
 CREATE TABLE address_miss (
   host      TEXT NOT NULL,
   digest    BIGINT NOT NULL,
@@ -763,20 +764,20 @@ CREATE TABLE address_miss (
   asked_at  BIGINT NOT NULL,  -- Unix microseconds
   PRIMARY KEY (host, digest)
 ) WITHOUT ROWID;
-INSERT INTO address_miss VALUES('127.0.0.1:43243',49276530931979483,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',654668676560306035,1,1799087482551005);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',2208703197610494516,1,1799087482551005);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',2528887333025335204,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',3191667662223040823,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',3681353288527526715,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',4020960442033372217,1,1799087482551005);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',4751239584729813696,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',6055499859330304345,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',6798914801608470960,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',6906402723609557710,1,1799087482551005);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',7630527515131683100,1,1799087482542825);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',8357231436057246493,1,1799087482551005);
-INSERT INTO address_miss VALUES('127.0.0.1:43243',8771829464313262935,1,1799087482542825);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',49276530931979483,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',654668676560306035,1,1799088220594286);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',2208703197610494516,1,1799088220594286);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',2528887333025335204,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',3191667662223040823,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',3681353288527526715,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',4020960442033372217,1,1799088220594286);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',4751239584729813696,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',6055499859330304345,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',6798914801608470960,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',6906402723609557710,1,1799088220594286);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',7630527515131683100,1,1799088220581400);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',8357231436057246493,1,1799088220594286);
+INSERT INTO address_miss VALUES('127.0.0.1:39915',8771829464313262935,1,1799088220581400);
 CREATE TABLE token (
   hash       TEXT PRIMARY KEY, -- SHA-256 of the secret, in hex
   name       TEXT NOT NULL,
@@ -784,8 +785,8 @@ CREATE TABLE token (
   created_at BIGINT NOT NULL,
   revoked_at BIGINT NOT NULL DEFAULT 0
 );
-INSERT INTO token VALUES('a1b0c6cc6875bbc6fe0a5a636da683b50534e01c2a3bf0216bd57bbf25adcaae','tess','curator',1799087486,0);
-INSERT INTO token VALUES('d27380298a70c16be967c75528b4c9fadb56af155ec59874ac436d249901c85c','dashboard','read-only',1799087486,1799087486);
+INSERT INTO token VALUES('ee36b3c01503b1d48927c07896a5ebf9230aabe8fc5846f499611634f3cfb8cb','tess','curator',1799088221,0);
+INSERT INTO token VALUES('ff3f94b253f656bd66551dc732c319dd7d7db9ccac315899d7ffa0adb450381b','dashboard','read-only',1799088221,1799088221);
 CREATE TABLE schedule (
   every         BIGINT NOT NULL, -- 0 is off
   waiting_since BIGINT NOT NULL,
@@ -807,7 +808,7 @@ CREATE TABLE finder (
   digest  BIGINT NOT NULL,
   entries BLOB NOT NULL
 );
-INSERT INTO finder VALUES(0,129411361514945378,X'0202020202e0cfe5e00b646769743a5369676e61747572653a39623738326361652d376163342d356137632d383762612d3734333435336132636633640a68756d616e066769740c006b696c6e00766572617365642d303239396662336230302d38386330383766660035386463373431343033336434396638406572617365642e696e76616c6964004839623738326361652d376163342d356137632d383762612d373433343533613263663364040000000000646769743a5369676e61747572653a63383961356134352d653164642d353034652d623437372d33363833626462646361666206626f74066769740c006b696c6e004672656c656173652068656c7065720068656c706572406b696c6e2e6578616d706c6500000606020202a0dfe4e00b646769743a5369676e61747572653a38363735303261372d376539322d353032372d383536322d3565646537306134313861390a68756d616e066769740c006b696c6e003672656e6520726f79006465736b406b696c6e2e6578616d706c65004838363735303261372d376539322d353032372d383536322d356564653730613431386139080c00000000646769743a5369676e61747572653a66616639326666652d323537662d353731352d386232312d3661393931666661326532360a68756d616e066769740c006b696c6e003a6964612066726f73740066726f737440636c61792e6578616d706c6500000a0c00000000646769743a5369676e61747572653a38653962623332302d373661372d353835632d623465312d6263316565343465613938390a68756d616e066769740c006b696c6e002e736e6f7700736e6f7740636c75622e6578616d706c6500000c0c0a060680a7e4e00b646769743a5369676e61747572653a64366130363035612d333037342d353964322d623063372d6365376134313134646639360a68756d616e066769740c006b696c6e00366964612066726f737400696461406b696c6e2e6578616d706c65004864366130363035612d333037342d353964322d623063372d6365376134313134646639360e0e020202a0fee2e00b646769743a5369676e61747572653a37626138323139642d373532652d353137322d386130652d3934616136336366643732640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406665726e2e6578616d706c65004837626138323139642d373532652d353137322d386130652d393461613633636664373264101002020280c6e2e00b646769743a5369676e61747572653a37623330623630362d326266302d353037652d393533312d6637643138636435613337640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406b696c6e2e6578616d706c65004837623330623630362d326266302d353037652d393533312d663764313863643561333764121400000000646769743a5369676e61747572653a65333866666136662d626232362d353764662d613266652d6131326630346466653636340a68756d616e066769740c006b696c6e0038746f766520636172720063617272406665726e2e6578616d706c6500001414040404e08de2e00b646769743a5369676e61747572653a65343962336236302d643363632d356639662d393333662d6361336637636633663730630a68756d616e066769740c006b696c6e0036616e6e206b657272006b657272406b696c6e2e6578616d706c65004865343962336236302d643363632d356639662d393333662d63613366376366336637306316160a0608a0c4ede00b646769743a5369676e61747572653a30313462346236662d643861632d356530652d626666642d6231623665313066333662380a68756d616e066769740c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c654830313462346236662d643861632d356530652d626666642d623162366531306633366238182200000000646769743a5369676e61747572653a35363733393436622d353334342d356261362d623737392d3265366263646335373138660a68756d616e066769740c006b696c6e00546d697261006d69726140686f6d652e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001a2200000000646769743a5369676e61747572653a35363862313132322d326261302d356431352d393935652d3265306332646238363433380a68756d616e066769740c006b696c6e00786d2e20686f6c7400372b6d686f6c744075736572732e6e6f7265706c792e6769746875622e636f6d006d686f6c74006d697261206b2e20686f6c7400001c2200000000646769743a5369676e61747572653a34633662666637362d396164312d353333392d383365662d3866326638313937396539340a68756d616e066769740c006b696c6e005e6d69726120686f6c74006d697261406b696c6e2e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001e3000000000646769743a5369676e61747572653a33313332323836642d343166372d353766642d623162662d3030386130366366373133610a68756d616e066769740c006b696c6e0034656c69207761726400656c69406b696c6e2e6578616d706c6500002020020002a0bcdfe00b646769743a5369676e61747572653a32316333656561662d323738622d353939362d396439302d3665343337636362353939360a68756d616e066769740c006b696c6e00326f646420efbfbd006f6464406b696c6e2e6578616d706c65004832316333656561662d323738622d353939362d396439302d36653433376363623539393622220e0608a0fee2e00b306769746875623a4769746875624163636f756e743a313a370a68756d616e0c676974687562002a00006d686f6c74006d697261206b2e20686f6c74004830313030303030302d303730302d303030302d303030302d303030303030303030303030240000000000606d61696c3a53656e6465723a35376532613136352d653961632d353139662d616336352d6564323832306534386632330a72656c6179086d61696c0c006b696c6e004e6d69726120686f6c7420286a69726129006a697261406f6c642e6b696c6e2e6578616d706c650000262200000000606d61696c3a53656e6465723a32323131316561392d666564652d353762352d626633632d6139356565393762383938300a68756d616e086d61696c0c006b696c6e00326d69726120686f6c740000006d697261206b2e20686f6c740000281600000000606d61696c3a53656e6465723a32363661373235352d316331362d353130342d393133392d6262343962343765323030330a68756d616e086d61696c0c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c65002a22000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6d686f6c740a68756d616e086a6972610c006b696c6e003c6d69726120686f6c7400006d686f6c74006d697261206b2e20686f6c7400002c16000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6268616c650a68756d616e086a6972610c006b696c6e001c626f2068616c6500006268616c65002e22000000005a6a6972613a4a6972614163636f756e743a6b696c6e2e61746c61737369616e2e6e65743a3535373035383a61610a68756d616e086a6972610c006b696c6e00286d696d690000006d697261206b2e20686f6c7400003030040408a8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a310a68756d616e0c6769746c61620c006b696c6e003a656c69207761726400656c69406b696c6e2e6578616d706c6500656c694836613732323439352d333935662d353230312d396639622d346438396231653461303432323202020ca8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a320a68756d616e0c6769746c61620c006b696c6e001a666179206e756e6e00006661794836613534343331652d303861322d353264662d393965652d3436623737363236383139663434020812b0808dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a330a68756d616e0c6769746c61620c006b696c6e001a67757320726f746800006775734839323530353634612d663963342d353966612d383265662d376366376264326633326231360000000000586769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a64656c657465640e64656c657465640c6769746c61620c006b696c6e00040000003800000000004c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a34333234333a3406626f740c6769746c61620c006b696c6e0012000073686970706572003a3a020202a8fcfd880c606d61696c3a53656e6465723a37343836313366612d663365332d356338322d396633392d3231343033386339336161630a68756d616e086d61696c0c006665726e00366d69726120686f6c74006d2e68406665726e2e6578616d706c65004837343836313366612d663365332d356338322d396633392d3231343033386339336161633c16000000001c726f737465723a557365723a55310a68756d616e0c726f737465720030626f2068616c6500626f406b696c6e2e6578616d706c65000040160000000028746170643a546170644163636f756e743a313a370a68756d616e0e6465766c616b650038626f2068616c650068616c6540636c75622e6578616d706c6500626f00420c000000002c736f7274696e676861743a4964656e746974793a61310a68756d616e14736f7274696e6768617400366964612066726f737400696461406b696c6e2e6578616d706c650000440c000000002c736f7274696e676861743a4964656e746974793a61320a68756d616e14736f7274696e67686174002e736e6f7700736e6f7740636c75622e6578616d706c650000');
+INSERT INTO finder VALUES(0,1011257656422238989,X'0202020202e0cfe5e00b646769743a5369676e61747572653a62376635323464342d316161342d356439652d623739652d6666383164623337643932340a68756d616e066769740c006b696c6e00766572617365642d396531636230303636352d34373962663766320030303663653666666565633138323266406572617365642e696e76616c6964004862376635323464342d316161342d356439652d623739652d666638316462333764393234040000000000646769743a5369676e61747572653a63383961356134352d653164642d353034652d623437372d33363833626462646361666206626f74066769740c006b696c6e004672656c656173652068656c7065720068656c706572406b696c6e2e6578616d706c6500000606020202a0dfe4e00b646769743a5369676e61747572653a38363735303261372d376539322d353032372d383536322d3565646537306134313861390a68756d616e066769740c006b696c6e003672656e6520726f79006465736b406b696c6e2e6578616d706c65004838363735303261372d376539322d353032372d383536322d356564653730613431386139080c00000000646769743a5369676e61747572653a66616639326666652d323537662d353731352d386232312d3661393931666661326532360a68756d616e066769740c006b696c6e003a6964612066726f73740066726f737440636c61792e6578616d706c6500000a0c00000000646769743a5369676e61747572653a38653962623332302d373661372d353835632d623465312d6263316565343465613938390a68756d616e066769740c006b696c6e002e736e6f7700736e6f7740636c75622e6578616d706c6500000c0c0a060680a7e4e00b646769743a5369676e61747572653a64366130363035612d333037342d353964322d623063372d6365376134313134646639360a68756d616e066769740c006b696c6e00366964612066726f737400696461406b696c6e2e6578616d706c65004864366130363035612d333037342d353964322d623063372d6365376134313134646639360e0e020202a0fee2e00b646769743a5369676e61747572653a37626138323139642d373532652d353137322d386130652d3934616136336366643732640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406665726e2e6578616d706c65004837626138323139642d373532652d353137322d386130652d393461613633636664373264101002020280c6e2e00b646769743a5369676e61747572653a37623330623630362d326266302d353037652d393533312d6637643138636435613337640a68756d616e066769740c006b696c6e003673616d20736d6974680073616d406b696c6e2e6578616d706c65004837623330623630362d326266302d353037652d393533312d663764313863643561333764121400000000646769743a5369676e61747572653a65333866666136662d626232362d353764662d613266652d6131326630346466653636340a68756d616e066769740c006b696c6e0038746f766520636172720063617272406665726e2e6578616d706c6500001414040404e08de2e00b646769743a5369676e61747572653a65343962336236302d643363632d356639662d393333662d6361336637636633663730630a68756d616e066769740c006b696c6e0036616e6e206b657272006b657272406b696c6e2e6578616d706c65004865343962336236302d643363632d356639662d393333662d63613366376366336637306316160a0608a0c4ede00b646769743a5369676e61747572653a30313462346236662d643861632d356530652d626666642d6231623665313066333662380a68756d616e066769740c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c654830313462346236662d643861632d356530652d626666642d623162366531306633366238182200000000646769743a5369676e61747572653a35363733393436622d353334342d356261362d623737392d3265366263646335373138660a68756d616e066769740c006b696c6e00546d697261006d69726140686f6d652e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001a2200000000646769743a5369676e61747572653a35363862313132322d326261302d356431352d393935652d3265306332646238363433380a68756d616e066769740c006b696c6e00786d2e20686f6c7400372b6d686f6c744075736572732e6e6f7265706c792e6769746875622e636f6d006d686f6c74006d697261206b2e20686f6c7400001c2200000000646769743a5369676e61747572653a34633662666637362d396164312d353333392d383365662d3866326638313937396539340a68756d616e066769740c006b696c6e005e6d69726120686f6c74006d697261406b696c6e2e6578616d706c65006d686f6c74006d697261206b2e20686f6c7400001e3000000000646769743a5369676e61747572653a33313332323836642d343166372d353766642d623162662d3030386130366366373133610a68756d616e066769740c006b696c6e0034656c69207761726400656c69406b696c6e2e6578616d706c6500002020020002a0bcdfe00b646769743a5369676e61747572653a32316333656561662d323738622d353939362d396439302d3665343337636362353939360a68756d616e066769740c006b696c6e00326f646420efbfbd006f6464406b696c6e2e6578616d706c65004832316333656561662d323738622d353939362d396439302d36653433376363623539393622220e0608a0fee2e00b306769746875623a4769746875624163636f756e743a313a370a68756d616e0c676974687562002a00006d686f6c74006d697261206b2e20686f6c74004830313030303030302d303730302d303030302d303030302d303030303030303030303030240000000000606d61696c3a53656e6465723a35376532613136352d653961632d353139662d616336352d6564323832306534386632330a72656c6179086d61696c0c006b696c6e004e6d69726120686f6c7420286a69726129006a697261406f6c642e6b696c6e2e6578616d706c650000262200000000606d61696c3a53656e6465723a32323131316561392d666564652d353762352d626633632d6139356565393762383938300a68756d616e086d61696c0c006b696c6e00326d69726120686f6c740000006d697261206b2e20686f6c740000281600000000606d61696c3a53656e6465723a32363661373235352d316331362d353130342d393133392d6262343962343765323030330a68756d616e086d61696c0c006b696c6e003a626f2068616c6500626f406b696c6e2e6578616d706c65006268616c65002a22000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6d686f6c740a68756d616e086a6972610c006b696c6e003c6d69726120686f6c7400006d686f6c74006d697261206b2e20686f6c7400002c16000000004e6a6972613a4a6972614163636f756e743a6f6c642e6b696c6e2e6578616d706c653a6268616c650a68756d616e086a6972610c006b696c6e001c626f2068616c6500006268616c65002e22000000005a6a6972613a4a6972614163636f756e743a6b696c6e2e61746c61737369616e2e6e65743a3535373035383a61610a68756d616e086a6972610c006b696c6e00286d696d690000006d697261206b2e20686f6c7400003030040408a8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33393931353a310a68756d616e0c6769746c61620c006b696c6e003a656c69207761726400656c69406b696c6e2e6578616d706c6500656c694862336662636538342d613732622d353334332d383338632d613639656430663830323863323202020ca8818dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33393931353a320a68756d616e0c6769746c61620c006b696c6e001a666179206e756e6e00006661794830613034313538382d636639392d356464352d383836362d3366303766343765306363343434020812b0808dde0c4c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33393931353a330a68756d616e0c6769746c61620c006b696c6e001a67757320726f746800006775734839333634323964642d396538392d353532342d613332362d653265666631643533646565360000000000586769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33393931353a64656c657465640e64656c657465640c6769746c61620c006b696c6e00040000003800000000004c6769746c61623a4769746c61624163636f756e743a3132372e302e302e313a33393931353a3406626f740c6769746c61620c006b696c6e0012000073686970706572003a3a020202a8fcfd880c606d61696c3a53656e6465723a37343836313366612d663365332d356338322d396633392d3231343033386339336161630a68756d616e086d61696c0c006665726e00366d69726120686f6c74006d2e68406665726e2e6578616d706c65004837343836313366612d663365332d356338322d396633392d3231343033386339336161633c16000000001c726f737465723a557365723a55310a68756d616e0c726f737465720030626f2068616c6500626f406b696c6e2e6578616d706c65000040160000000028746170643a546170644163636f756e743a313a370a68756d616e0e6465766c616b650038626f2068616c650068616c6540636c75622e6578616d706c6500626f00420c000000002c736f7274696e676861743a4964656e746974793a61310a68756d616e14736f7274696e6768617400366964612066726f737400696461406b696c6e2e6578616d706c650000440c000000002c736f7274696e676861743a4964656e746974793a61320a68756d616e14736f7274696e67686174002e736e6f7700736e6f7740636c75622e6578616d706c650000');
 CREATE TABLE affiliation (
   id           INTEGER PRIMARY KEY,
   project      TEXT NOT NULL, -- empty for all
@@ -872,20 +873,20 @@ CREATE TABLE erased (
   learned     INTEGER NOT NULL,
   PRIMARY KEY (digest, alias, reach)
 ) WITHOUT ROWID;
-INSERT INTO erased VALUES(1295519360422641129,'erased-0299fb3b00',0,17787,1,'',0);
-INSERT INTO erased VALUES(2020998567903429557,'erased-0299fb3b00',0,0,0,'9b782cae-7ac4-5a7c-87ba-743453a2cf3d',0);
-INSERT INTO erased VALUES(3619825660111086085,'erased-0299fb3b00',0,0,0,'',0);
-INSERT INTO erased VALUES(4476368329954188600,'erased-0299fb3b00',2,64484,1,'',0);
-INSERT INTO erased VALUES(4846387682340087139,'erased-0299fb3b00',2,64484,2,'',0);
-INSERT INTO erased VALUES(5025461094224138454,'erased-0299fb3b00',3,12875,5,'',0);
-INSERT INTO erased VALUES(6911238694093248477,'erased-0299fb3b00',3,47993,1,'',0);
-INSERT INTO erased VALUES(8043830982032027889,'erased-0299fb3b00',3,17787,2,'',0);
+INSERT INTO erased VALUES(-8348538701882936628,'erased-9e1cb00665',0,0,0,'',0);
+INSERT INTO erased VALUES(-7521943405111405028,'erased-9e1cb00665',2,15125,2,'',0);
+INSERT INTO erased VALUES(-5934022910881994672,'erased-9e1cb00665',3,58774,2,'',0);
+INSERT INTO erased VALUES(-3109294350655833545,'erased-9e1cb00665',3,931,5,'',0);
+INSERT INTO erased VALUES(-1382839282595887480,'erased-9e1cb00665',0,0,0,'b7f524d4-1aa4-5d9e-b79e-ff81db37d924',0);
+INSERT INTO erased VALUES(-1241096861687268819,'erased-9e1cb00665',2,15125,1,'',0);
+INSERT INTO erased VALUES(2565134888339766456,'erased-9e1cb00665',0,58774,1,'',0);
+INSERT INTO erased VALUES(2787117661990523447,'erased-9e1cb00665',3,12924,1,'',0);
 CREATE TABLE erasure_secret (
   secret TEXT NOT NULL
 );
-INSERT INTO erasure_secret VALUES('KN6AAF7OHCD2F6BGBZJNOMVSRR');
+INSERT INTO erasure_secret VALUES('WE4ZY752LFSEANLQ4A4TYZBYNZ');
 DELETE FROM sqlite_sequence;
-INSERT INTO sqlite_sequence VALUES('whodid_migration',13);
+INSERT INTO sqlite_sequence VALUES('whodid_migration',14);
 CREATE INDEX account_by_public_id ON account  (public_id);
 CREATE INDEX account_by_address ON account  (address);
 CREATE INDEX account_by_name ON account  (folded_name);
@@ -905,6 +906,7 @@ CREATE INDEX suggestion_by_other ON suggestion (other_id);
 CREATE INDEX repeated_role_by_fact ON repeated_role (fact_id, name);
 CREATE INDEX repeated_role_by_project ON repeated_role (project);
 CREATE INDEX email_resolution_by_login ON email_resolution (login);
+CREATE INDEX run_by_success ON run (repo, environment, result, finished_at);
 CREATE INDEX mail_about_tickets ON mail (id) WHERE notice_key <> '' OR class = 'github_mirror';
 CREATE INDEX ticket_by_project ON ticket (project);
 CREATE INDEX ticket_by_key ON ticket  (key);
@@ -992,12 +994,14 @@ SELECT replace(f.ref, ':' || o.host || o.scope || ':', ':' || o.connection ||
 		     THEN o.scope ELSE '' END || ':') AS base_repo_id, p.number AS pull_request_key,
        f.title, f.body AS description, f.url, p.status,
        a.public_id AS author_id, COALESCE(NULLIF(a.login, ''), a.name) AS author_name,
-       m.public_id AS merged_by_id, COALESCE(NULLIF(m.login, ''), m.name) AS merged_by_name,
+       (SELECT h.public_id FROM role hr JOIN account h ON h.id = hr.account_id
+		WHERE hr.fact_id = f.id AND hr.name = 'merger' ORDER BY h.uuid LIMIT 1) AS merged_by_id, (SELECT COALESCE(NULLIF(h.login, ''), h.name) FROM role hr JOIN account h ON h.id = hr.account_id
+		WHERE hr.fact_id = f.id AND hr.name = 'merger' ORDER BY h.uuid LIMIT 1) AS merged_by_name,
        strftime('%Y-%m-%dT%H:%M:%SZ', NULLIF(f.created_at, 0), 'unixepoch') AS created_date, strftime('%Y-%m-%dT%H:%M:%SZ', NULLIF(p.merged_at, 0), 'unixepoch') AS merged_date, strftime('%Y-%m-%dT%H:%M:%SZ', NULLIF(p.closed_at, 0), 'unixepoch') AS closed_date,
        p.merge_commit AS merge_commit_sha, p.head_commit AS head_commit_sha, p.base_branch AS base_ref, p.head_branch AS head_ref
-FROM pull p JOIN fact f ON f.id = p.id JOIN source o ON o.id = f.source_id
+FROM pull p JOIN fact f ON f.id = p.id
 LEFT JOIN role ra ON ra.fact_id = f.id AND ra.name = 'author' LEFT JOIN account a ON a.id = ra.account_id
-LEFT JOIN role rm ON rm.fact_id = f.id AND rm.name = 'merger' LEFT JOIN account m ON m.id = rm.account_id
+JOIN (SELECT * FROM source) o ON o.id = f.source_id
 WHERE f.counted = 1;
 CREATE VIEW counted_run AS
 SELECT f.kind, replace(f.ref, ':' || o.host || o.scope || ':', ':' || o.connection ||
@@ -1022,11 +1026,13 @@ SELECT f.kind, replace(f.ref, ':' || o.host || o.scope || ':', ':' || o.connecti
        CAST(NULLIF(u.queued_ms, 0) AS DOUBLE PRECISION) / 1000 AS queued_duration_sec,
        u.commit_sha, u.branch,
        (SELECT c.body FROM fact c WHERE c.ref = u.commit_sha AND c.counted = 1) AS commit_msg,
-       a.public_id AS actor_id, t.public_id AS triggering_actor_id
-FROM run u JOIN fact f ON f.id = u.id JOIN source o ON o.id = f.source_id
+       a.public_id AS actor_id, (SELECT h.public_id FROM role hr JOIN account h ON h.id = hr.account_id
+		WHERE hr.fact_id = f.id AND hr.name = 'triggering-actor' ORDER BY h.uuid LIMIT 1) AS triggering_actor_id,
+       u.repo, u.finished_at, COALESCE(NULLIF(u.finished_at, 0), f.created_at) AS ended_at
+FROM run u JOIN fact f ON f.id = u.id
 LEFT JOIN role ra ON ra.fact_id = f.id AND ra.name = CASE f.kind WHEN 'pipeline' THEN 'actor' ELSE 'deployer' END
 LEFT JOIN account a ON a.id = ra.account_id
-LEFT JOIN role rt ON rt.fact_id = f.id AND rt.name = 'triggering-actor' LEFT JOIN account t ON t.id = rt.account_id
+JOIN (SELECT * FROM source) o ON o.id = f.source_id
 WHERE f.counted = 1;
 CREATE VIEW cicd_pipelines AS
 SELECT id, repo_id AS cicd_scope_id, name, display_title, url, result, status, original_status, original_result,
@@ -1046,10 +1052,14 @@ SELECT id, commit_sha, repo_id AS cicd_scope_id, name, display_title, url, resul
        environment, created_date, queued_date, started_date, finished_date, duration_sec, queued_duration_sec,
        actor_id, triggering_actor_id, original_environment, CAST('' AS TEXT) AS subtask_name, pipeline_id,
        id AS cicd_deployment_id, commit_msg, branch AS ref_name, repo_id, repo_url,
-       CASE WHEN result = 'SUCCESS' THEN
-         lag(id) OVER (PARTITION BY repo_id, original_environment, result ORDER BY COALESCE(finished_date, created_date), id)
+       CASE WHEN result = 'SUCCESS' THEN (
+         SELECT v.id FROM counted_run v WHERE v.repo = d.repo AND v.original_environment = d.original_environment
+           AND v.result = 'SUCCESS' AND v.kind = 'deployment' AND v.commit_sha <> '' AND (v.ended_at, v.id) < (d.ended_at, d.id) AND v.finished_at IN (0, d.ended_at, (
+           SELECT w.finished_at FROM counted_run w WHERE w.repo = d.repo AND w.original_environment = d.original_environment
+           AND w.result = 'SUCCESS' AND w.kind = 'deployment' AND w.commit_sha <> '' AND w.finished_at < d.ended_at ORDER BY w.finished_at DESC LIMIT 1))
+         ORDER BY v.ended_at DESC, v.id DESC LIMIT 1)
        END AS prev_success_deployment_commit_id
-FROM counted_run WHERE kind = 'deployment' AND commit_sha <> '';
+FROM counted_run d WHERE kind = 'deployment' AND commit_sha <> '';
 CREATE VIEW issues AS
 SELECT t.id AS issue_id,
        CASE WHEN t.platform_id < 0 THEN t.project ELSE replace(i.repo, ':' || o.host || o.scope || ':', ':' || o.connection ||
@@ -1073,31 +1083,32 @@ LEFT JOIN standing reporter ON reporter.id = t.reporter_id
 LEFT JOIN standing closer ON closer.id = t.closer_id
 LEFT JOIN mail event ON event.id = t.state_mail_id;
 CREATE VIEW messages AS
-SELECT c.msg_id, CASE WHEN c.repo = '' THEN o.project ELSE replace(c.repo, ':' || o.host || o.scope || ':', ':' || o.connection ||
+SELECT c.msg_id, CAST(CASE WHEN c.repo = '' THEN o.project ELSE replace(c.repo, ':' || o.host || o.scope || ':', ':' || o.connection ||
 		CASE WHEN o.scope = '' THEN ''
 		     WHEN EXISTS (SELECT 1 FROM source sibling WHERE sibling.host = o.host AND sibling.scope NOT IN ('', o.scope))
-		     THEN o.scope ELSE '' END || ':') END AS repo_id,
+		     THEN o.scope ELSE '' END || ':') END AS TEXT) AS repo_id,
        c.platform_id AS platform_msg_id,
        CASE o.kind WHEN 'github' THEN 1 WHEN 'gitlab' THEN 2 WHEN 'jira' THEN 4 END AS platform_id,
        c.kind AS msg_kind, c.node_id, s.cntrb_id, a.public_id AS account_id, CAST(NULL AS TEXT) AS msg_sender_email,
        f.body AS msg_text, CAST(NULL AS TEXT) AS msg_text_clean, CAST(NULL AS TEXT) AS msg_text_clean_rule,
        strftime('%Y-%m-%dT%H:%M:%SZ', NULLIF(f.created_at, 0), 'unixepoch') AS msg_timestamp, strftime('%Y-%m-%dT%H:%M:%SZ', NULLIF(f.updated_at, 0), 'unixepoch') AS msg_updated,
-       CASE o.kind WHEN 'github' THEN 'GitHub API' WHEN 'gitlab' THEN 'GitLab API' WHEN 'jira' THEN 'JIRA API' ELSE o.kind END AS data_source,
-       o.project, replace(f.ref, ':' || o.host || o.scope || ':', ':' || o.connection ||
+       CAST(CASE o.kind WHEN 'github' THEN 'GitHub API' WHEN 'gitlab' THEN 'GitLab API' WHEN 'jira' THEN 'JIRA API' ELSE o.kind END AS TEXT) AS data_source,
+       o.project, CAST(replace(f.ref, ':' || o.host || o.scope || ':', ':' || o.connection ||
 		CASE WHEN o.scope = '' THEN ''
 		     WHEN EXISTS (SELECT 1 FROM source sibling WHERE sibling.host = o.host AND sibling.scope NOT IN ('', o.scope))
-		     THEN o.scope ELSE '' END || ':') AS ref
-FROM comment c JOIN fact f ON f.id = c.id JOIN source o ON o.id = f.source_id
+		     THEN o.scope ELSE '' END || ':') AS TEXT) AS ref
+FROM comment c JOIN fact f ON f.id = c.id
 LEFT JOIN role r ON r.fact_id = c.id AND r.name = 'author'
 LEFT JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = r.account_id
+JOIN (SELECT * FROM source) o ON o.id = f.source_id
 WHERE f.counted = 1 AND (c.kind <> 3 OR f.body <> '')
 UNION ALL
-SELECT m.platform_msg_id, o.project, m.platform_msg_id, 6, 4, m.message_id,
-       CASE WHEN m.notice_key = '' THEN s.cntrb_id END, a.public_id, m.sender_email,
-       f.body, COALESCE(m.clean_text, f.body), m.clean_rule,
+SELECT m.platform_msg_id, o.project, m.platform_msg_id, 6, CAST(4 AS INTEGER), m.message_id,
+       s.cntrb_id, a.public_id, m.sender_email,
+       f.body, CAST(COALESCE(m.clean_text, f.body) AS TEXT), m.clean_rule,
        strftime('%Y-%m-%dT%H:%M:%SZ', NULLIF(f.created_at, 0), 'unixepoch'), strftime('%Y-%m-%dT%H:%M:%SZ', NULLIF(f.updated_at, 0), 'unixepoch'), m.list_address, o.project, f.ref
 FROM mail m JOIN fact f ON f.id = m.id JOIN source o ON o.id = f.source_id
-LEFT JOIN account a ON a.id = m.sender LEFT JOIN standing s ON s.id = m.sender
+LEFT JOIN account a ON a.id = m.sender LEFT JOIN standing s ON s.id = m.sender AND m.notice_key = ''
 WHERE f.counted = 1;
 CREATE VIEW email_message AS
 SELECT m.platform_msg_id AS email_message_id, m.platform_msg_id AS msg_id, m.message_id AS message_id_header,
@@ -1141,5 +1152,5 @@ SELECT f.kind, replace(f.ref, ':' || o.host || o.scope || ':', ':' || o.connecti
 		AND e.from_at <= r.occurred_at AND r.occurred_at < e.until_at AND e.project IN ('', o.project) ORDER BY e.id LIMIT 1) AS organization
 FROM role r JOIN fact f ON f.id = r.fact_id JOIN source o ON o.id = f.source_id
 JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = r.account_id
-WHERE f.counted = 1 AND NOT EXISTS (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name);
+WHERE f.counted = 1 AND (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name LIMIT 1) IS NULL;
 COMMIT;
