@@ -51,6 +51,9 @@ func (tx *Tx) deriveAffiliation(ctx context.Context, l *loadedFacts, outcome rec
 	if err != nil {
 		return err
 	}
+	if err := tx.saveStaffs(ctx, l, outcome.Standings, &derived); err != nil {
+		return err
+	}
 	l.preferences = derived.Preferences
 	for i := range outcome.People {
 		p := &outcome.People[i]
@@ -95,27 +98,6 @@ func (r Reader) Organizations(ctx context.Context) ([]record.Organization, error
 		}
 	}
 	return named, nil
-}
-
-// affiliated has a row for each period of a person or of one of their accounts.
-var affiliated = fmt.Sprintf(`(
-	SELECT e.organization, s.person_id, e.rule FROM affiliation e JOIN standing s ON s.id = e.id / %[1]d
-	UNION ALL SELECT organization, id / %[1]d, rule FROM employment) AS affiliated`, perOwner)
-
-// Staff is how many people are affiliated with an organization at some time.
-type Staff struct {
-	People   int64
-	ByDomain bool // a domain that stands for itself gives some of them
-}
-
-// Staffs returns the staff of each organization that has any, by its name.
-func (r Reader) Staffs(ctx context.Context) (map[string]Staff, error) {
-	staffs := map[string]Staff{}
-	var name string
-	var staff Staff
-	err := r.each(ctx, []param{&name, &staff.People, &staff.ByDomain}, func() { staffs[name] = staff },
-		"SELECT organization, count(DISTINCT person_id), max(CASE WHEN rule = $1 THEN 1 ELSE 0 END) FROM "+affiliated+" GROUP BY organization", string(affiliation.SharedDomain))
-	return staffs, err
 }
 
 // Employment is a period in force that a curator or an import gave for a person.

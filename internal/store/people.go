@@ -50,7 +50,11 @@ func (r Reader) People(ctx context.Context, q PeopleQuery) iter.Seq2[Person, err
 		f.require("p.id IN (SELECT person_id FROM standing WHERE cntrb_id = ANY(" + f.bind(q.IDs) + "))")
 	}
 	if q.Organization != "" {
-		f.require("p.id IN (SELECT person_id FROM " + affiliated + " WHERE organization = " + f.bind(record.Text(q.Organization)) + ")")
+		staff, err := r.staffOf(ctx, q.Organization)
+		if err != nil {
+			return Failed[Person](err)
+		}
+		f.require("p.id = ANY(" + f.bind(staff) + ")")
 	}
 	if q.Search != "" || q.Project != "" || q.Source != "" || q.Joined || !q.ActiveSince.IsZero() {
 		limit := q.Limit
