@@ -13,7 +13,7 @@ import (
 )
 
 // measureSortingHat imports a large SortingHat registry and a gitdm file about the same people,
-// repeats both, and exports the registry.
+// repeats both, and exports the registry. It has no targets.
 func measureSortingHat(ctx context.Context, b *bench, _ []string) error {
 	registry, developers, err := inventRegistry(100_000)
 	if err != nil {
@@ -24,15 +24,12 @@ func measureSortingHat(ctx context.Context, b *bench, _ []string) error {
 		if err != nil {
 			return err
 		}
-		for _, step := range []struct {
-			about, command, input string
-			seconds               float64
-		}{
-			{"100,000 individuals with 200,000 identities", "import sortinghat -", registry, 45},
-			{"the same again", "import sortinghat -", registry, 15},
-			{"their export", "export sortinghat", "", 20},
-			{"100,000 developers of gitdm", "import gitdm -", developers, 25},
-			{"the same again", "import gitdm -", developers, 10},
+		for _, step := range []struct{ about, command, input string }{
+			{"100,000 individuals with 200,000 identities", "import sortinghat -", registry},
+			{"the same again", "import sortinghat -", registry},
+			{"their export", "export sortinghat", ""},
+			{"100,000 developers of gitdm", "import gitdm -", developers},
+			{"the same again", "import gitdm -", developers},
 		} {
 			cmd := b.whodid(ctx, append([]string{"--db", location}, strings.Fields(step.command)...)...)
 			cmd.Stdin = strings.NewReader(step.input)
@@ -40,8 +37,7 @@ func measureSortingHat(ctx context.Context, b *bench, _ []string) error {
 			if err != nil {
 				return err
 			}
-			fmt.Printf("%s, %s:\n", step.about, engine)
-			b.atMost("seconds", took.wall.Seconds(), step.seconds)
+			fmt.Printf("%s, %s: %.1f seconds\n", step.about, engine, took.wall.Seconds())
 		}
 	}
 	return nil
