@@ -48,7 +48,7 @@ func (db *DB) ImportUsers(ctx context.Context, r io.Reader, options ImportOption
 		return Imported{}, blameFile(err)
 	}
 	return importPlan(ctx, db, "users", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
-		return planUsers(d, erased, rows, options.Replace)
+		return d.PlanUsers(erased, rows, options.Replace)
 	})
 }
 
@@ -71,7 +71,7 @@ func (db *DB) ImportMapping(ctx context.Context, r io.Reader, options ImportOpti
 		return Imported{}, blameFile(err)
 	}
 	return importPlan(ctx, db, "mapping", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
-		return planMapping(d, erased, rows)
+		return d.PlanMapping(erased, rows)
 	})
 }
 

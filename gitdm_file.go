@@ -21,6 +21,6 @@ func (db *DB) ImportGitdm(ctx context.Context, name string, r io.Reader, options
 		return Imported{}, blameFile(err)
 	}
 	return importPlan(ctx, db, "gitdm", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
-		return planGitdm(h, erased, file), nil
+		return h.PlanGitdm(erased, file), nil
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/whodid/whodid/internal/exchange"
 	"github.com/whodid/whodid/internal/mailmap"
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/roster"
 	"github.com/whodid/whodid/internal/source/git"
 	"github.com/whodid/whodid/internal/store"
 )
@@ -34,6 +35,14 @@ func (db *DB) ImportMailmap(ctx context.Context, location string, r io.Reader, o
 		known, _, err := tx.FindSource(ctx, record.ImportedMailmap, location)
 		if err != nil {
 			return err
+		}
+		erased, err := tx.Erased(ctx)
+		if err != nil {
+			return err
+		}
+		if all := len(lines); erased != nil {
+			lines = slices.DeleteFunc(lines, erased.Evidence)
+			notes = append(notes, roster.ErasedRows(all-len(lines))...)
 		}
 		var before []string
 		if known.Enabled {

@@ -99,8 +99,8 @@ func (h *History) planOrganization(plan *Plan, tool string, line int, o record.O
 	plan.add(record.Step{Action: record.Declare, Value: tool, Organization: &o}, Change{line, action, "organization", strings.Join(parts, ", ")})
 }
 
-// PlanGitdm compares one of gitdm's files with what was imported before.
-func (h *History) PlanGitdm(file exchange.Gitdm) Plan {
+// planGitdm compares one of gitdm's files with what was imported before.
+func (h *History) planGitdm(file exchange.Gitdm) Plan {
 	plan := Plan{Notes: file.Notes}
 	for _, o := range file.Organizations {
 		h.planOrganization(&plan, file.Tool, o.Line, o.Organization)

@@ -46,9 +46,9 @@ func (s individuals) set(g record.Grouping) {
 
 const sortingHat = string(record.SortingHat)
 
-// PlanRegistry compares a SortingHat registry with what was imported before. Origin is what its
+// planRegistry compares a SortingHat registry with what was imported before. Origin is what its
 // periods cite. With replace, it retires the individuals that are not listed.
-func (h *History) PlanRegistry(registry record.Registry, origin string, replace bool) (Plan, error) {
+func (h *History) planRegistry(registry record.Registry, origin string, replace bool) (Plan, error) {
 	if replace && len(registry.People) == 0 {
 		return Plan{}, errNoRows("individuals")
 	}

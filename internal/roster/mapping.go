@@ -37,8 +37,8 @@ type mapping struct {
 	spared int // rows with no UserId whose link stays
 }
 
-// PlanMapping adds the accounts that are new, and assigns those whose rows have changed.
-func (d *Directory) PlanMapping(rows []exchange.MappingRow) (Plan, error) {
+// planMapping adds the accounts that are new, and assigns those whose rows have changed.
+func (d *Directory) planMapping(rows []exchange.MappingRow) (Plan, error) {
 	m := &mapping{Directory: d, moves: map[uuid.UUID]*move{}}
 	for i := range rows {
 		if err := m.read(&rows[i]); err != nil {

@@ -34,8 +34,8 @@ func errNoRows(what string) error {
 	return exchange.Errorf(0, "", "the file has no rows, and replacing with it would retire all %s", what)
 }
 
-// PlanUsers compares users.csv with the roster. With replace, it retires the users not listed.
-func (d *Directory) PlanUsers(rows []exchange.UserRow, replace bool) (Plan, error) {
+// planUsers compares users.csv with the roster. With replace, it retires the users not listed.
+func (d *Directory) planUsers(rows []exchange.UserRow, replace bool) (Plan, error) {
 	if replace && len(rows) == 0 {
 		return Plan{}, errNoRows("users")
 	}

@@ -1,4 +1,4 @@
-package whodid
+package roster
 
 import (
 	"fmt"
@@ -7,22 +7,22 @@ import (
 	"github.com/whodid/whodid/internal/erasure"
 	"github.com/whodid/whodid/internal/exchange"
 	"github.com/whodid/whodid/internal/record"
-	"github.com/whodid/whodid/internal/roster"
 )
 
 // The store cleans every decision. Taking the erased out of a file before it is planned also keeps
 // them out of what an import prints, and lets the same file change nothing a second time. The list
 // is nil if nobody was erased.
 
-func notingErased(plan roster.Plan, rows int) roster.Plan {
-	if rows > 0 {
-		plan.Notes = append(plan.Notes, fmt.Sprintf("rows that name an erased person, and are left out: %d", rows))
+// ErasedRows returns the note that some rows of a file are left out, if any are.
+func ErasedRows(rows int) []string {
+	if rows == 0 {
+		return nil
 	}
-	return plan
+	return []string{fmt.Sprintf("rows that name an erased person, and are left out: %d", rows)}
 }
 
-// planUsers keeps the row of an erased person only for the anonymous entry that it already has.
-func planUsers(d *roster.Directory, erased *erasure.List, rows []exchange.UserRow, replace bool) (roster.Plan, error) {
+// PlanUsers is planUsers without the erased, whose rows stay only for the anonymous entries that they already have.
+func (d *Directory) PlanUsers(erased *erasure.List, rows []exchange.UserRow, replace bool) (Plan, error) {
 	var kept []exchange.UserRow
 	for _, row := range rows {
 		if erased != nil {
@@ -33,11 +33,13 @@ func planUsers(d *roster.Directory, erased *erasure.List, rows []exchange.UserRo
 			kept = append(kept, row)
 		}
 	}
-	plan, err := d.PlanUsers(kept, replace)
-	return notingErased(plan, len(rows)-len(kept)), err
+	plan, err := d.planUsers(kept, replace)
+	plan.Notes = append(plan.Notes, ErasedRows(len(rows)-len(kept))...)
+	return plan, err
 }
 
-func planMapping(d *roster.Directory, erased *erasure.List, rows []exchange.MappingRow) (roster.Plan, error) {
+// PlanMapping is planMapping without the erased.
+func (d *Directory) PlanMapping(erased *erasure.List, rows []exchange.MappingRow) (Plan, error) {
 	kept := slices.DeleteFunc(slices.Clone(rows), func(row exchange.MappingRow) bool {
 		if erased == nil {
 			return false
@@ -46,11 +48,13 @@ func planMapping(d *roster.Directory, erased *erasure.List, rows []exchange.Mapp
 		erased.LearnAccount(record.Account{Key: key, Name: row.FullName, Email: row.Email, Login: row.UserName})
 		return erased.Key(key) != key || erased.IsUser(row.UserID)
 	})
-	plan, err := d.PlanMapping(kept)
-	return notingErased(plan, len(rows)-len(kept)), err
+	plan, err := d.planMapping(kept)
+	plan.Notes = append(plan.Notes, ErasedRows(len(rows)-len(kept))...)
+	return plan, err
 }
 
-func planRegistry(h *roster.History, erased *erasure.List, registry record.Registry, origin string, replace bool) (roster.Plan, error) {
+// PlanRegistry is planRegistry without the erased.
+func (h *History) PlanRegistry(erased *erasure.List, registry record.Registry, origin string, replace bool) (Plan, error) {
 	if erased != nil {
 		for i := range registry.People {
 			erased.LearnIndividual(&registry.People[i].Individual)
@@ -66,10 +70,11 @@ func planRegistry(h *roster.History, erased *erasure.List, registry record.Regis
 			registry.Exclusions[i] = erased.Text(value)
 		}
 	}
-	return h.PlanRegistry(registry, origin, replace)
+	return h.planRegistry(registry, origin, replace)
 }
 
-func planGitdm(h *roster.History, erased *erasure.List, file exchange.Gitdm) roster.Plan {
+// PlanGitdm is planGitdm without the erased.
+func (h *History) PlanGitdm(erased *erasure.List, file exchange.Gitdm) Plan {
 	if erased != nil {
 		for i := range file.Entries {
 			entry := &file.Entries[i]
@@ -77,5 +82,5 @@ func planGitdm(h *roster.History, erased *erasure.List, file exchange.Gitdm) ros
 			entry.Targets, entry.Employments = clean.Left, clean.Employments
 		}
 	}
-	return h.PlanGitdm(file)
+	return h.planGitdm(file)
 }
