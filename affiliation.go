@@ -43,7 +43,10 @@ func (db *DB) Affiliate(ctx context.Context, by Curator, who string, period Empl
 		if err != nil {
 			return record.Decision{}, err
 		}
-		e.Organization, _ = register.Name(e.Organization)
+		name, declared := register.Name(e.Organization)
+		if e.Organization = name; !declared && affiliation.IsImpersonal(name) {
+			return record.Decision{}, neverAnEmployer(name)
+		}
 		summary := fmt.Sprintf("%s is affiliated with %s", person.Name, e.Organization)
 		if when := stated(e).When(); when != "" {
 			summary += " " + when

@@ -137,7 +137,7 @@ func (db *DB) IgnoreDomains(ctx context.Context, by Curator, domains ...string) 
 func (db *DB) declare(ctx context.Context, by Curator, o record.Organization, domains []string) (Decision, error) {
 	for _, domain := range domains {
 		if domain = affiliation.FoldDomain(domain); affiliation.IsImpersonal(domain) {
-			return Decision{}, invalid(fmt.Errorf("%s is a mail provider, a noreply host or a forwarding domain, so it is never an employer", domain))
+			return Decision{}, neverAnEmployer(domain)
 		}
 		o.Domains = append(o.Domains, record.Domain{Name: domain})
 	}
@@ -147,6 +147,10 @@ func (db *DB) declare(ctx context.Context, by Curator, o record.Organization, do
 	return db.decide(ctx, by, func(*store.Tx) (record.Decision, error) {
 		return saying(record.Step{Action: record.Declare, Organization: &o}, describeDeclaration(o)), nil
 	})
+}
+
+func neverAnEmployer(domain string) error {
+	return invalid(fmt.Errorf("%s is a mail provider, a noreply host or a forwarding domain, so it is never an employer", domain))
 }
 
 func describeDeclaration(o record.Organization) string {
