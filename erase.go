@@ -115,10 +115,14 @@ func (db *DB) Erase(ctx context.Context, by Curator, e *Erasure) (Decision, erro
 		if errors.Is(err, ErrNotFound) || err == nil && !slices.Equal(accountIDs(now), accountIDs(e.Accounts)) {
 			err = conflict(errors.New("the person's accounts have changed since the erasure was planned; nothing was erased"))
 		}
-		if err == nil {
-			err = tx.Erase(ctx, e.plan)
+		if err != nil {
+			return record.Decision{}, err
 		}
-		return saying(record.Step{Action: record.Erase, Value: e.plan.Alias}, "a person was erased, and is now "+e.plan.Alias), err
+		employerDomain, err := tx.EmployerDomains(ctx)
+		if err != nil {
+			return record.Decision{}, err
+		}
+		return e.plan.Entry(employerDomain), tx.Erase(ctx, e.plan)
 	})
 	if err != nil {
 		return Decision{}, err

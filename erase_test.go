@@ -24,7 +24,7 @@ func counts(t *testing.T, db *DB) (rows []string) {
 		"SELECT accounts, activities, authored, first_at, last_at FROM person ORDER BY 1, 2, 3, 4",
 		"SELECT count(*) FROM email_message m JOIN email_message p ON p.message_id_header = m.in_reply_to AND p.message_id_header = m.thread_root_id",
 		"SELECT count(*), count(linked_msg_id), count(linked_pull_request_id) FROM email_message",
-		"SELECT count(*) FROM activity WHERE organization = 'Fern'",
+		"SELECT organization, count(*), count(DISTINCT cntrb_id) FROM activity WHERE organization IS NOT NULL GROUP BY 1 ORDER BY 1",
 	} {
 		rows = append(rows, testenv.Rows(t, db, query)...)
 	}
@@ -140,6 +140,41 @@ func TestErasureLeavesASurnameThatOthersUseAsAWord(t *testing.T) {
 	message := testenv.Rows(t, db, "SELECT message FROM commits WHERE author_name = 'Bo Hale'")[0]
 	if got := strings.TrimSpace(anonymous.ReplaceAllString(message, "X")); got != "Driver update: the driver that X wrote. Thanks, X" {
 		t.Error(got)
+	}
+}
+
+func TestErasureKeepsEmployersAndNoOtherDomain(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
+		location, ctx := newDB(), t.Context()
+		db := open(t, location)
+		const ida, raj, eva = "Ida Frost <ida@laptop7.fern.example>", "Raj Mehta <raj@gmail.com>", "Eva Lind <1+glazier@users.noreply.github.com>"
+		collectCommits(t, db, testenv.Commit{Author: janAtWork}, testenv.Commit{Author: "Jan Visser <jan@ownplace.example>"},
+			testenv.Commit{Author: bo}, testenv.Commit{Author: ida}, testenv.Commit{Author: raj}, testenv.Commit{Author: eva})
+		_, err := db.Declare(ctx, tess, Declaration{Name: "Fern", Domains: []string{"fern.example"}})
+		must(t, err)
+		_, err = db.ImportGitdm(ctx, "developers.txt", strings.NewReader("rm: raj!gmail.com\n\tMoss\nglazier: eva!unseen.example\n\tReed\n"), ImportOptions{By: tess})
+		must(t, err)
+		const query = "SELECT organization, count(*) FROM activity WHERE role = 'author' GROUP BY 1 ORDER BY 2, lower(organization)"
+		want := []string{"Fern|1", "Moss|1", "Reed|1", "kiln.example|3"}
+		mustEqual(t, "before", testenv.Rows(t, db, query), want)
+		for _, who := range []string{"Jan Visser", "Bo Hale", "Ida Frost", "Raj Mehta", "Eva Lind"} {
+			erase(t, db, who, ErasureOptions{})
+			mustEqual(t, "without "+who, testenv.Rows(t, db, query), want)
+		}
+		if found := traces(storedBytes(t, db, location), []string{"ownplace", "laptop7"}); len(found) > 0 {
+			t.Errorf("more than the employers' domains is left: %v", found)
+		}
+	})
+}
+
+func TestErasureTakesACuratorsShortLogin(t *testing.T) {
+	db := open(t, testenv.SQLite(t))
+	collectCommits(t, db, testenv.Commit{Author: "Jan Visser <1+jv@users.noreply.github.com>"})
+	_, err := db.Exclude(t.Context(), Curator{Name: "jv"}, "build@kiln.example")
+	must(t, err)
+	erase(t, db, "@jv", ErasureOptions{})
+	if by := testenv.Rows(t, db, "SELECT decided_by FROM decisions WHERE action = 'exclude'")[0]; !anonymous.MatchString(by) {
+		t.Errorf("decided by %q", by)
 	}
 }
 

@@ -1,6 +1,7 @@
 package whodid
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,14 @@ func (db *DB) Prefer(ctx context.Context, by Curator, who, name, email string) (
 		// The log names them by id, so that it does not pair the former name with the new one.
 		return saying(record.Step{Action: record.Prefer, Left: targets, Preferred: &wish}, fmt.Sprintf("person %s is shown as %s", person.ID, shown)), err
 	})
+}
+
+// ShowAsPreferred puts the name and address that the person prefers in place of each account's own.
+func (e *Explanation) ShowAsPreferred() {
+	for i := range e.Accounts {
+		a := &e.Accounts[i]
+		a.Name, a.Email = cmp.Or(e.Preference.Name, a.Name), cmp.Or(e.Preference.Email, a.Email)
+	}
 }
 
 // refuseOthersAddress keeps two people from being shown, and exported, as one.

@@ -3,7 +3,9 @@ package whodid
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"github.com/whodid/whodid/internal/resolve"
 	"github.com/whodid/whodid/internal/store"
 )
 
@@ -64,15 +66,20 @@ func suggestions(ctx context.Context, r store.Reader, query store.DoubtQuery) ([
 		ids = append(ids, d.Account, d.Other)
 	}
 	accounts := map[string]Account{}
-	for a, err := range r.Accounts(ctx, AccountQuery{IDs: ids}) {
+	for a, err := range r.Accounts(ctx, AccountQuery{IDs: ids, AsPreferred: true}) {
 		if err != nil {
 			return nil, err
 		}
 		accounts[a.ID] = a
 	}
+	former, err := r.FormerValues(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	found := make([]Suggestion, len(doubts))
 	for i, d := range doubts {
-		found[i] = Suggestion{accounts[d.Account], accounts[d.Other], d.Score, d.For, d.Against}
+		hidden := slices.Concat(former[d.Account], former[d.Other])
+		found[i] = Suggestion{accounts[d.Account], accounts[d.Other], d.Score, resolve.Hide(d.For, hidden), resolve.Hide(d.Against, hidden)}
 	}
 	return found, nil
 }

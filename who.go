@@ -18,9 +18,9 @@ import (
 // id of a person or an account.
 type match struct {
 	who      string
-	accounts []Account
-	address  string // folded, if the WHO is an address that they carry
-	single   bool   // the WHO is an account's id
+	accounts []Account // as their people prefer to be shown
+	address  string    // folded, if the WHO is an address that they carry
+	single   bool      // the WHO is an account's id
 }
 
 func find(ctx context.Context, r store.Reader, who string) (match, error) {
@@ -34,6 +34,7 @@ func find(ctx context.Context, r store.Reader, who string) (match, error) {
 		return m, err
 	}
 	for _, query := range queries {
+		query.AsPreferred = true
 		if m.accounts, err = store.All(r.Accounts(ctx, query)); err != nil {
 			return m, err
 		}
@@ -100,20 +101,25 @@ func (m match) one() error {
 	return nil
 }
 
-// person returns all accounts of the one person matched, or the matches if they have no person.
+// person returns all accounts of the one person matched as they were recorded, or the matches if they have no person.
 func (m match) person(ctx context.Context, r store.Reader) ([]Account, error) {
+	return m.widen(ctx, r, AccountQuery{})
+}
+
+func (m match) widen(ctx context.Context, r store.Reader, query AccountQuery) ([]Account, error) {
 	if err := m.one(); err != nil || m.accounts[0].Person == "" {
 		return m.accounts, err
 	}
-	return store.All(r.Accounts(ctx, AccountQuery{People: []string{m.accounts[0].Person}}))
+	query.People = []string{m.accounts[0].Person}
+	return store.All(r.Accounts(ctx, query))
 }
 
-// listed is like person, but an account's id means that account alone.
+// listed is like person, but has what they prefer, and an account's id means that account alone.
 func (m match) listed(ctx context.Context, r store.Reader) ([]Account, error) {
 	if m.single {
 		return m.accounts, nil
 	}
-	return m.person(ctx, r)
+	return m.widen(ctx, r, AccountQuery{AsPreferred: true})
 }
 
 // side is the accounts that one WHO of a decision means.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/whodid/whodid/internal/maildomain"
 	"github.com/whodid/whodid/internal/record"
 )
@@ -35,16 +37,15 @@ type undeclared struct {
 
 // readAddresses returns the claims that each account's address makes. Only signatures have any: a
 // service's profile shows today's address, not the one under which the work was done.
-func readAddresses(accounts []record.Summary, standings []record.Standing, register *Register) [][]Claim {
+func readAddresses(accounts []record.Summary, standings []record.Standing, register *Register, erased map[uuid.UUID]string) [][]Claim {
 	hosts, domains := map[string]*host{}, map[string]*undeclared{}
 	hostOf := make([]*host, len(accounts))
 	for i := range accounts {
 		account, person := &accounts[i], standings[i].Person
-		at := strings.LastIndexByte(account.Email, '@')
-		if at < 0 || person == record.Nobody || !account.Key.IsSignature() {
+		name := cmp.Or(erased[account.ID], hostPart(account.Email))
+		if name == "" || person == record.Nobody || !account.Key.IsSignature() {
 			continue
 		}
-		name := account.Email[at+1:]
 		if hosts[name] == nil {
 			hosts[name] = readHost(FoldDomain(name), register, domains)
 		}
@@ -63,6 +64,43 @@ func readAddresses(accounts []record.Summary, standings []record.Standing, regis
 		}
 	}
 	return told
+}
+
+func hostPart(address string) string {
+	if at := strings.LastIndexByte(address, '@'); at >= 0 {
+		return address[at+1:]
+	}
+	return ""
+}
+
+// erasedDomains returns the domains that erasures kept of their accounts' addresses.
+func erasedDomains(decisions []record.Decision) map[uuid.UUID]string {
+	domains := map[uuid.UUID]string{}
+	for _, decision := range decisions {
+		for i := range decision.Steps {
+			if step := &decision.Steps[i]; step.Action == record.Erase && len(step.Left) == 1 && step.Organization != nil {
+				for _, domain := range step.Organization.Domains {
+					domains[step.Left[0].Account] = domain.Name
+				}
+			}
+		}
+	}
+	return domains
+}
+
+// EmployerDomain returns the declared or shared domain that takes in an address, or "" if it tells no
+// employer. Told is the organizations that Derive found by an address.
+func (r *Register) EmployerDomain(address string, told []string) string {
+	host := FoldDomain(hostPart(address))
+	held := r.holdings(host)
+	if slices.ContainsFunc(held, func(h holding) bool { return h.owner != &r.nobody }) {
+		return held[0].Name
+	}
+	registered, _ := maildomain.Classify(host)
+	if name, _ := r.Name(registered); len(held) == 0 && r.domains[registered] == nil && slices.Contains(told, name) {
+		return registered
+	}
+	return ""
 }
 
 func readHost(name string, register *Register, domains map[string]*undeclared) *host {

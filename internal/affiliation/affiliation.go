@@ -14,7 +14,7 @@ import (
 const Version = 1
 
 // Actions are those whose steps Derive reads.
-var Actions = []record.Action{record.Declare, record.Affiliate, record.Enroll, record.Prefer}
+var Actions = []record.Action{record.Declare, record.Affiliate, record.Enroll, record.Prefer, record.Erase}
 
 // Rule is a ground for an affiliation.
 type Rule string
@@ -93,7 +93,7 @@ func Derive(accounts []record.Summary, standings []record.Standing, decisions []
 	finder := newFinder(accounts, standings, decisions)
 	out.Preferences = preferences(finder, decisions)
 	stated := statements(finder, register, decisions)
-	told := readAddresses(accounts, standings, register)
+	told := readAddresses(accounts, standings, register, erasedDomains(decisions))
 
 	out.Periods = make([]Period, 0, len(accounts)*3/2)
 	var claims, nearby []Claim

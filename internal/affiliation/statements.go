@@ -158,6 +158,11 @@ func newFinder(accounts []record.Summary, standings []record.Standing, decisions
 			if s.Alias != "" {
 				f.byAddress[s.Alias] = s.Person
 			}
+			if alias := a.Key.ErasedAlias(); alias != "" { // an erasure puts these in place of the real ones
+				if f.byLogin[alias] = s.Person; a.Email != "" {
+					f.byAddress[a.Email] = s.Person
+				}
+			}
 			if login := githubLogin(a, s); login != "" {
 				note(f.byLogin, record.LowerASCII(login), s.Person)
 			}

@@ -145,7 +145,7 @@ func (r *review) present(ctx context.Context, s whodid.Suggestion, waiting int) 
 	r.say(fmt.Sprintf("Score %.2f, %d to go", s.Score, waiting))
 	who, other := s.Sides()
 	for i, side := range []string{who, other} {
-		accounts, err := store.All(r.db.Accounts(ctx, side, whodid.AccountQuery{}))
+		accounts, err := store.All(r.db.Accounts(ctx, side, whodid.AccountQuery{AsPreferred: true}))
 		if err != nil {
 			return err
 		}

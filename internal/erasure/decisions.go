@@ -55,13 +55,18 @@ func (l *List) Decision(d record.Decision, keyOf KeyOf) record.Decision {
 		}
 		return step
 	})
-	d.By, d.Reason, d.Summary = l.Text(d.By), l.Text(d.Reason, owners...), l.Text(d.Summary, owners...)
+	d.By, d.Reason, d.Summary = l.curator(d.By), l.Text(d.Reason, owners...), l.Text(d.Summary, owners...)
 	if len(d.Steps) == 1 && len(owners) > 0 {
 		d.Summary = l.replacePhrases(d.Summary, func(m Mark, at occurrence) bool {
 			return slices.Contains(owners, m.Alias) && !at.isProse() && d.Steps[0].Action != record.Split
 		})
 	}
 	return d
+}
+
+// curator cleans the name of who decided. That is often a bare login, which counts as a mention of it.
+func (l *List) curator(by string) string {
+	return l.Text(l.replacePhrases(by, func(m Mark, at occurrence) bool { return m.Reach >= Mentioned && at.text() == by }))
 }
 
 // Step cleans a step that adds no account.
@@ -73,7 +78,7 @@ func (l *List) Step(step record.Step) record.Step {
 // step also returns the alias of an erased person whom the step is about.
 func (l *List) step(step record.Step, keyOf KeyOf) (_ record.Step, alias string) {
 	if step.Action == record.Erase {
-		return step, step.Value
+		alias = step.Value
 	}
 	target := func(t record.Target) record.Target {
 		t, owner := l.target(t)

@@ -121,6 +121,22 @@ func Draft(world *World, accounts, also, keep []string) (*Plan, error) {
 	return &p.Plan, nil
 }
 
+// Entry is what the log says of the erasure, once a List has cleaned it. It keeps the domain of each
+// address that tells an employer, so that their work and their colleagues' counts for it as before.
+func (p *Plan) Entry(employerDomain func(address string) string) record.Decision {
+	d := record.Decision{Summary: "a person was erased, and is now " + p.Alias, Steps: []record.Step{{Action: record.Erase, Value: p.Alias}}}
+	for _, a := range p.Accounts {
+		_, address := a.Key.NameAndEmail()
+		if domain := employerDomain(address); domain != "" && a.Key.IsSignature() {
+			d.Steps = append(d.Steps, record.Step{
+				Action: record.Erase, Value: p.Alias, Left: []record.Target{{Account: a.Key.UUID()}},
+				Organization: &record.Organization{Domains: []record.Domain{{Name: domain}}},
+			})
+		}
+	}
+	return d
+}
+
 // HasWord reports whether a text has a letter or a digit.
 func HasWord(text string) bool { return len(foldedWords(text)) > 0 }
 

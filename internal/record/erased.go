@@ -2,8 +2,8 @@ package record
 
 import "strings"
 
-// Erase is the Action that records an erasure in the log. Its Value is the person's alias. It
-// has no effect of its own, and cannot be undone.
+// Erase is the Action that records an erasure in the log, and cannot be undone. Its Value is the
+// person's alias. In a step with an Organization, the address of Left was at that employer's one domain.
 const Erase Action = "erase"
 
 // An erased person's alias is AliasPrefix and AliasDigits random hex digits. The keys of their

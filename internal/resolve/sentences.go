@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -142,6 +143,25 @@ func (r *resolver) label(a id) string {
 
 // quote shows somebody's text in a sentence.
 func quote(text string) string { return `"` + record.Text(text) + `"` }
+
+// Hide takes the names and addresses that a preference has replaced out of a suggestion's sentences.
+func Hide(sentences []string, former []record.Preferred) []string {
+	const name, address = "[former name]", "[former address]"
+	var pairs []string
+	for _, f := range former {
+		if main, _ := splitName(f.Name); f.Name != "" {
+			pairs = append(pairs, quote(f.Name), name, quote(main), name, f.Name+" <", name+" <")
+		}
+		if f.Email != "" {
+			pairs = append(pairs, f.Email, address, record.FoldAddress(f.Email), address)
+		}
+	}
+	hidden, replacer := slices.Clone(sentences), strings.NewReplacer(pairs...)
+	for i := range hidden {
+		hidden[i] = replacer.Replace(hidden[i])
+	}
+	return hidden
+}
 
 func day(unix int64) string { return time.Unix(unix, 0).UTC().Format(time.DateOnly) }
 

@@ -85,6 +85,16 @@ func (r Reader) Register(ctx context.Context) (*affiliation.Register, error) {
 	return affiliation.Replay(decisions), err
 }
 
+// EmployerDomains returns a function that gives the domain by which an address tells an employer, or "".
+func (r Reader) EmployerDomains(ctx context.Context) (func(address string) string, error) {
+	register, err := r.Register(ctx)
+	if err != nil {
+		return nil, err
+	}
+	told, err := column[string](ctx, r, "SELECT DISTINCT organization FROM affiliation WHERE via_id IS NOT NULL")
+	return func(address string) string { return register.EmployerDomain(address, told) }, err
+}
+
 // Organizations lists the declared organizations by name.
 func (r Reader) Organizations(ctx context.Context) ([]record.Organization, error) {
 	register, err := r.Register(ctx)
@@ -153,6 +163,18 @@ func (r Reader) PreferenceOf(ctx context.Context, person string) (p Preference, 
 	err = r.each(ctx, []param{&p.Name, &p.Email, &p.Decision}, func() {},
 		"SELECT w.name, w.email, w.decision FROM standing s JOIN preference w ON w.id = s.id WHERE s.cntrb_id = $1", person)
 	return p, err
+}
+
+// FormerValues returns, for those of some accounts whose person has a preference, what it replaces in any of the person's accounts.
+func (r Reader) FormerValues(ctx context.Context, ids []string) (map[string][]record.Preferred, error) {
+	former := map[string][]record.Preferred{}
+	var id string
+	var value record.Preferred
+	err := r.each(ctx, []param{&id, &value.Name, &value.Email}, func() { former[id] = append(former[id], value) }, `
+		SELECT asked.public_id, CASE WHEN w.name IN ('', a.name) THEN '' ELSE a.name END, CASE WHEN w.address IN ('', a.address) THEN '' ELSE a.email END
+		FROM account asked CROSS JOIN standing s CROSS JOIN preference w CROSS JOIN standing member CROSS JOIN account a
+		WHERE asked.public_id = ANY($1) AND s.id = asked.id AND w.id = s.person_id AND member.cntrb_id = s.cntrb_id AND a.id = member.id`, ids)
+	return former, err
 }
 
 // Affiliations returns each account's periods, as affiliation.At reads them, by its private id.

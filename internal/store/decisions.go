@@ -143,12 +143,12 @@ func (tx *Tx) insertDecision(ctx context.Context, d encodedDecision) error {
 	})
 }
 
-// actionOf names an entry by its one step. Only imports have several.
+// actionOf names an entry by its one step. Only imports and erasures have several.
 func actionOf(d record.Decision) string {
 	switch {
 	case d.Undoes != 0:
 		return "undo"
-	case len(d.Steps) == 1:
+	case len(d.Steps) == 1, len(d.Steps) > 1 && d.Steps[0].Action == record.Erase:
 		return string(d.Steps[0].Action)
 	}
 	return "import"

@@ -1,12 +1,14 @@
 package web_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/testenv"
 	"github.com/whodid/whodid/internal/web"
 )
 
@@ -63,4 +65,15 @@ func TestAffiliationIsShownAndEditedInPlace(t *testing.T) {
 	equal(t, "heading", b.texts(".profile bdi"), []string{"Robin Ash", "robin@ash.example"})
 	b.open("/people?q=robin")
 	equal(t, "listed", b.texts("#results .name"), []string{"Robin Ash"})
+}
+
+func TestTheReviewPageHasPreferredNamesOnly(t *testing.T) {
+	eachKiln(t, func(t *testing.T, s site) {
+		s.collect("slip", testenv.Repository(t,
+			testenv.Commit{Author: "Wendeline Oakes <wo@gmail.com>"}, testenv.Commit{Author: "W. Oakes <oakes@moss.example>"}))
+		s.post("/api/v1/decisions", `{"action": "prefer", "who": "wo@gmail.com", "name": "Robin Ash"}`).is(201)
+		if page := string(s.get("/review?project=slip").is(200).body); strings.Contains(page, "Wendeline") || !strings.Contains(page, "Robin Ash") {
+			t.Error(page)
+		}
+	})
 }

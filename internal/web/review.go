@@ -107,6 +107,8 @@ func (s *Server) present(r *http.Request, page *reviewPage, suggestion whodid.Su
 	if err := errors.Join(leftErr, rightErr); err != nil {
 		return err
 	}
+	left.ShowAsPreferred()
+	right.ShowAsPreferred()
 	over := sharedAxis(left, right)
 	page.Sides = []shownPerson{showPerson(left, over, lanes), showPerson(right, over, lanes)}
 	return nil
