@@ -72,7 +72,7 @@ func TestTheReviewPageHasPreferredNamesOnly(t *testing.T) {
 		s.collect("slip", testenv.Repository(t,
 			testenv.Commit{Author: "Wendeline Oakes <wo@gmail.com>"}, testenv.Commit{Author: "W. Oakes <oakes@moss.example>"}))
 		s.post("/api/v1/decisions", `{"action": "prefer", "who": "wo@gmail.com", "name": "Robin Ash"}`).is(201)
-		if page := string(s.get("/review?project=slip").is(200).body); strings.Contains(page, "Wendeline") || !strings.Contains(page, "Robin Ash") {
+		if page := s.get("/review?project=slip").is(200).body; strings.Contains(page, "Wendeline") || !strings.Contains(page, "Robin Ash") {
 			t.Error(page)
 		}
 	})
