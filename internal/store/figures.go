@@ -35,6 +35,7 @@ type Figures struct {
 	Census   Census
 	BySource map[int64]Attribution
 	Active   map[record.Month]int64 // people with any role in the month
+	Waiting  map[string]int64       // suggestions with a side in the project
 	Systems  []record.System        // those that have accounts
 }
 
@@ -77,7 +78,7 @@ func figuresOf(l *loadedFacts, outcome *record.Outcome) Figures {
 		}
 	}
 	c.Signatures, c.Repeats = systems[record.Git], repeats(l, outcome)
-	return Figures{c, attributions(l, outcome), activePeople(l, outcome), slices.Sorted(maps.Keys(systems))}
+	return Figures{c, attributions(l, outcome), activePeople(l, outcome), waitingByProject(l, outcome), slices.Sorted(maps.Keys(systems))}
 }
 
 func repeats(l *loadedFacts, outcome *record.Outcome) map[record.Kind]int64 {
@@ -93,6 +94,20 @@ func repeats(l *loadedFacts, outcome *record.Outcome) map[record.Kind]int64 {
 		}
 	}
 	return counts
+}
+
+func waitingByProject(l *loadedFacts, outcome *record.Outcome) map[string]int64 {
+	waiting, seen := map[string]int64{}, map[string]bool{}
+	for _, s := range outcome.Suggestions {
+		clear(seen)
+		for _, source := range slices.Concat(l.Accounts[s.Account].Sources, l.Accounts[s.Other].Sources) {
+			if project := l.Sources[source].Project; !seen[project] {
+				seen[project] = true
+				waiting[project]++
+			}
+		}
+	}
+	return waiting
 }
 
 func attributions(l *loadedFacts, outcome *record.Outcome) map[int64]Attribution {

@@ -30,8 +30,12 @@ var (
 // largeDatabase is how many facts and accounts make a database large.
 const largeDatabase = 100_000
 
-// IndexForServing adds the indexes that only a served database needs, if they are missing.
+// IndexForServing adds the indexes that only a served database needs, if they are missing. It also
+// reads the finder, so that the first search need not.
 func (s *Store) IndexForServing(ctx context.Context) error {
+	if _, err := s.finder(ctx); err != nil {
+		return err
+	}
 	missing, err := s.missingIndexes(ctx, append([]lateIndex{timeIndex}, personIndexes...)...)
 	if err != nil || len(missing) == 0 {
 		return err

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/whodid/whodid/internal/record"
@@ -30,9 +32,20 @@ func (r Reader) Doubts(ctx context.Context, q DoubtQuery) ([]Doubt, error) {
 		ids := "(SELECT id FROM account WHERE public_id = ANY(" + f.bind(q.Accounts) + "))"
 		f.require("g.id IN (SELECT id FROM suggestion WHERE account_id IN " + ids + " UNION SELECT id FROM suggestion WHERE other_id IN " + ids + ")")
 	}
-	f.doubtsIn(q.Project)
+	if q.Project != "" {
+		f.require(`EXISTS (SELECT 1 FROM tally t JOIN source o ON o.id = t.source_id
+			WHERE t.account_id IN (g.account_id, g.other_id) AND o.disabled = 0 AND o.project = ` + f.bind(record.Text(q.Project)) + ")")
+	}
+	score := "1001"
+	if q.After != nil {
+		score = f.bind(int64(math.Round(q.After.Score * 1000)))
+	}
+	if q.Limit > 0 { // only those down to the page's lowest score need their accounts' ids, to be sorted
+		lower := filter{conditions: append(slices.Clone(f.conditions), "g.permille < "+score)}
+		f.require("g.permille >= COALESCE((SELECT g.permille FROM suggestion g" + lower.where() +
+			" ORDER BY g.permille DESC LIMIT 1 OFFSET " + strconv.Itoa(q.Limit-1) + "), 0)")
+	}
 	if after := q.After; after != nil {
-		score := f.bind(int64(math.Round(after.Score * 1000)))
 		f.require("g.permille <= " + score + " AND (g.permille < " + score +
 			" OR (a.public_id, b.public_id) > (" + f.bind(after.Account) + ", " + f.bind(after.Other) + "))")
 	}
@@ -50,19 +63,10 @@ func (r Reader) Doubts(ctx context.Context, q DoubtQuery) ([]Doubt, error) {
 	return doubts, err
 }
 
-func (f *filter) doubtsIn(project string) {
-	if project != "" {
-		f.require(`EXISTS (SELECT 1 FROM tally t JOIN source o ON o.id = t.source_id
-			WHERE t.account_id IN (g.account_id, g.other_id) AND o.disabled = 0 AND o.project = ` + f.bind(record.Text(project)) + ")")
-	}
-}
-
 // WaitingIn counts the suggestions of a project.
-func (r Reader) WaitingIn(ctx context.Context, project string) (count int64, err error) {
-	var f filter
-	f.doubtsIn(project)
-	err = r.one(ctx, []param{&count}, "SELECT count(*) FROM suggestion g"+f.where(), f.args...)
-	return count, err
+func (r Reader) WaitingIn(ctx context.Context, project string) (int64, error) {
+	f, err := r.Figures(ctx)
+	return f.Waiting[project], err
 }
 
 // Warnings lists what the resolver wants a curator to look at.
