@@ -47,7 +47,7 @@ func TestPagesOfActivityAreTheWholeListing(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		db := crowded(t, newDB())
 		all, busiest := listed(t, db.Activity(t.Context(), "", ActivityQuery{})), "p0@kiln.example"
-		must(t, db.IndexForServing(t.Context()))
+		must(t, db.PrepareToServe(t.Context()))
 		person := listed(t, db.Accounts(t.Context(), busiest, AccountQuery{}))[0].Person
 		since := time.Unix(1_500_000_030, 0)
 		for _, c := range []struct {

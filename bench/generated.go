@@ -108,7 +108,7 @@ func (s *stock) database(ctx context.Context, engine string, of size) (string, e
 	}
 	stored := time.Now()
 	// The sources are nowhere, so nothing may refresh them.
-	if err := errors.Join(db.SetInterval(ctx, 0), db.Resolve(ctx), db.IndexForServing(ctx)); err != nil {
+	if err := errors.Join(db.SetInterval(ctx, 0), db.Resolve(ctx), db.PrepareToServe(ctx)); err != nil {
 		return "", err
 	}
 	summary := fmt.Sprintf("generated %d accounts and %d activities in %s: stored in %.0f s, derived and indexed in %.0f s\n",

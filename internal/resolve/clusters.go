@@ -45,11 +45,18 @@ func newClusters(accounts int) clusters {
 }
 
 func (c *clusters) find(a id) id {
-	for c.parent[a] != a {
+	for c.parent[c.parent[a]] != c.parent[a] {
 		c.parent[a] = c.parent[c.parent[a]]
 		a = c.parent[a]
 	}
-	return a
+	return c.parent[a]
+}
+
+// flatten points each account at its anchor. Until the next join, find then only reads.
+func (c *clusters) flatten() {
+	for a := range id(len(c.parent)) {
+		c.parent[a] = c.find(a)
+	}
 }
 
 // members yields the accounts of a's set, starting with a.

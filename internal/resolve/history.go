@@ -12,29 +12,29 @@ import (
 func (j *judge) countHistory() {
 	clear(j.carried)
 	clear(j.served)
-	var logins, helpers []pair
-	for i := range j.ties {
-		switch t := &j.ties[i]; {
-		case t.account == none || !j.isCandidate(t.account):
-		case t.login != none:
-			logins = append(logins, pair(t.login)<<32|pair(j.find(t.account)))
-		case t.other != none && t.Type != record.CitedTicket && j.find(t.other) != j.find(t.account):
-			helpers = append(helpers, pair(j.find(t.other))<<32|pair(j.find(t.account)))
+	// The sets come one after another, so each login and helper need only remember the last.
+	lastCarried, lastServed := slices.Repeat([]id{none}, len(j.carried)), slices.Repeat([]id{none}, len(j.served))
+	count := func(counts []int32, last []id, of int32, set id) {
+		if last[of] != set {
+			counts[of], last[of] = counts[of]+1, set
 		}
 	}
-	for _, p := range sortedSet(logins) {
-		login, _ := p.split()
-		j.carried[login]++
+	for set := range id(len(j.accounts)) {
+		if j.parent[set] != set {
+			continue
+		}
+		for member := range j.members(set) {
+			for _, i := range j.tiesOf.of(member) {
+				switch t := &j.ties[i]; {
+				case !j.isCandidate(member):
+				case t.login != none:
+					count(j.carried, lastCarried, t.login, set)
+				case t.other != none && t.Type != record.CitedTicket && j.find(t.other) != set:
+					count(j.served, lastServed, j.find(t.other), set)
+				}
+			}
+		}
 	}
-	for _, p := range sortedSet(helpers) {
-		helper, _ := p.split()
-		j.served[helper]++
-	}
-}
-
-func sortedSet(pairs []pair) []pair {
-	slices.Sort(pairs)
-	return slices.Compact(pairs)
 }
 
 // history finds the strongest tie from the commits of a to b.

@@ -2,7 +2,10 @@ package resolve
 
 import (
 	"cmp"
+	"maps"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -10,6 +13,9 @@ import (
 // mostRounds bounds how often joined sets are judged again. Their pooled evidence can carry a link
 // that no part's could.
 const mostRounds = 4
+
+// smallestShare is how many candidates are worth a processor of their own.
+const smallestShare = 256
 
 // candidate is two sets of accounts, by their roots, and how they were last judged.
 type candidate struct {
@@ -23,10 +29,12 @@ type candidate struct {
 // infer joins sets by their names, handles and history, the strongest case first, and offers what
 // falls short for review.
 func (r *resolver) infer() {
-	j := &judge{resolver: r, profiles: map[id]*profile{}, carried: make([]int32, r.handles.texts.len()), served: map[id]int32{}}
+	j := &judge{resolver: r, profiles: map[id]*profile{}, carried: make([]int32, r.handles.texts.len()), served: make([]int32, len(r.accounts))}
 	j.countZones()
 	j.countHistory()
-	pairs := sortedSet(j.findCandidates())
+	pairs := j.findCandidates()
+	slices.Sort(pairs)
+	pairs = slices.Compact(pairs)
 	candidates := make([]candidate, len(pairs))
 	for i, p := range pairs {
 		candidates[i].pair = p
@@ -56,13 +64,23 @@ func (j *judge) rejudge(candidates []candidate, grown []bool) []candidate {
 	}
 	slices.SortFunc(kept, func(x, y candidate) int { return cmp.Compare(x.pair, y.pair) })
 	kept = slices.CompactFunc(kept, func(x, y candidate) bool { return x.pair == y.pair })
-	for i := range kept {
-		if a, b := kept[i].split(); grown[a] || grown[b] {
+	j.flatten()
+	var judging sync.WaitGroup
+	for share := range slices.Chunk(kept, max(len(kept)/runtime.GOMAXPROCS(0)+1, smallestShare)) {
+		own := &judge{resolver: j.resolver, profiles: maps.Clone(j.profiles), zoneShares: j.zoneShares, carried: j.carried, served: j.served}
+		judging.Go(func() { own.weighGrown(share, grown) })
+	}
+	judging.Wait()
+	return kept
+}
+
+func (j *judge) weighGrown(candidates []candidate, grown []bool) {
+	for i, c := range candidates {
+		if a, b := c.split(); grown[a] || grown[b] {
 			v := j.weigh(a, b)
-			kept[i] = candidate{kept[i].pair, float32(v.points), v.linkable, v.name.rule == byName && v.name.points >= suggestPoints, v.fits()}
+			candidates[i] = candidate{c.pair, float32(v.points), v.linkable, v.name.rule == byName && v.name.points >= suggestPoints, v.fits()}
 		}
 	}
-	return kept
 }
 
 func (v *verdict) fits() bool {

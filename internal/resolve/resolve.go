@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"iter"
 	"runtime/debug"
 	"slices"
 
@@ -166,50 +165,4 @@ func anchorRank(a *record.Summary) uint64 {
 	}
 	first := max(min(cmp.Or(a.First, never), never), -never)
 	return system<<timeBits | uint64(first+never)
-}
-
-// tie is a record.Tie between ids.
-type tie struct {
-	*record.Tie
-	account, other id
-	login          int32 // the handle of a pull request's login
-}
-
-func (r *resolver) orderTies() {
-	idOf := func(index record.Index) id {
-		if index == record.Nobody {
-			return none
-		}
-		return r.idOf[index]
-	}
-	// Sorting each account's few ties is far quicker than sorting them all. Those of none come first.
-	all := r.facts.Ties
-	byAccount := groupBy(len(r.accounts)+1, len(all), func(t int32) int32 { return idOf(all[t].Account) - none })
-	r.ties = make([]tie, 0, len(all))
-	for key := range int32(len(r.accounts) + 1) {
-		start := len(r.ties)
-		for _, t := range byAccount.of(key) {
-			if account, other := key+none, idOf(all[t].Other); !r.isErased(account) && !r.isErased(other) {
-				r.ties = append(r.ties, tie{&all[t], account, other, none})
-			}
-		}
-		slices.SortFunc(r.ties[start:], func(a, b tie) int {
-			if a.other != b.other {
-				return cmp.Compare(a.other, b.other)
-			}
-			return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Ref, b.Ref))
-		})
-	}
-	r.tiesOf = groupBy(len(r.accounts), len(r.ties), func(t int32) int32 { return r.ties[t].account })
-}
-
-// tiesOfType yields the ties of one type that name an account.
-func (r *resolver) tiesOfType(evidence record.EvidenceType) iter.Seq[*tie] {
-	return func(yield func(*tie) bool) {
-		for i := range r.ties {
-			if t := &r.ties[i]; t.Type == evidence && t.account != none && !yield(t) {
-				return
-			}
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -30,14 +29,9 @@ func preferred(column, otherwise string) string {
 	return "COALESCE((SELECT NULLIF(w." + column + ", '') FROM preference w WHERE w.id = s.person_id), " + otherwise + ")"
 }
 
-// deriveAffiliation writes who worked for whom, and gives the outcome's people their preferred names.
-func (tx *Tx) deriveAffiliation(ctx context.Context, l *loadedFacts, outcome record.Outcome) error {
-	decisions, err := tx.StandingDecisions(ctx, affiliation.Actions...)
-	if err != nil {
-		return err
-	}
-	derived := affiliation.Derive(l.Accounts, outcome.Standings, decisions)
-	err = tx.sync(ctx, "affiliation", "project, from_at, until_at, organization, rule, decision, via_id",
+// saveAffiliation writes who worked for whom, and the preferred names.
+func (tx *Tx) saveAffiliation(ctx context.Context, l *loadedFacts, standings []record.Standing, derived affiliation.Outcome) error {
+	err := tx.sync(ctx, "affiliation", "project, from_at, until_at, organization, rule, decision, via_id",
 		ownedRows(derived.Periods, func(p *affiliation.Period) int64 { return l.id(p.Account) }, func(r *row, p *affiliation.Period) {
 			r.text(p.Project).int(p.From).int(p.Until).text(p.Organization).text(string(p.Rule)).id(p.Decision).id(l.id(p.Via))
 		}))
@@ -51,14 +45,8 @@ func (tx *Tx) deriveAffiliation(ctx context.Context, l *loadedFacts, outcome rec
 	if err != nil {
 		return err
 	}
-	if err := tx.saveStaffs(ctx, l, outcome.Standings, &derived); err != nil {
+	if err := tx.saveStaffs(ctx, l, standings, &derived); err != nil {
 		return err
-	}
-	l.preferences = derived.Preferences
-	for i := range outcome.People {
-		p := &outcome.People[i]
-		wish := derived.Preferences[p.Anchor]
-		p.Name, p.Email = cmp.Or(wish.Name, p.Name), cmp.Or(wish.Email, p.Email)
 	}
 	return tx.sync(ctx, "preference", "name, email, folded_name, address, decision", rowsOf(sortedKeys(derived.Preferences), func(r *row, person *record.Index) {
 		wish := derived.Preferences[*person]
@@ -144,11 +132,11 @@ type AddressUse struct {
 func (r Reader) AddressUses(ctx context.Context, person string) ([]AddressUse, error) {
 	return All(stream(ctx, r, func(u *AddressUse) []param {
 		return []param{&u.Organization, &u.Address, &u.Rule, &u.Decision, unixTime{&u.First}, unixTime{&u.Last}}
-	}, `SELECT e.organization, via.address, e.rule, COALESCE(e.decision, 0),
+	}, `SELECT e.organization, (SELECT address FROM account WHERE id = e.via_id), e.rule, COALESCE(e.decision, 0),
 			min(CASE WHEN e.from_at > s.first_at THEN e.from_at ELSE s.first_at END),
 			max(CASE WHEN e.until_at <= s.last_at THEN e.until_at - 1 ELSE s.last_at END)
-		FROM standing s CROSS JOIN affiliation e CROSS JOIN account via
-		WHERE s.cntrb_id = $1 AND via.id = e.via_id AND `+ownedBy("s.id")+" GROUP BY 1, 2, 3, 4 ORDER BY 5, 1, 2", person))
+		FROM standing s CROSS JOIN affiliation e
+		WHERE s.cntrb_id = $1 AND e.via_id IS NOT NULL AND `+ownedBy("s.id")+" GROUP BY 1, 2, 3, 4 ORDER BY 5, 1, 2", person))
 }
 
 // Preference is how a person is shown by decision. An empty value is left to the resolver.

@@ -81,9 +81,6 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err := tx.syncAutomationFunction(ctx); err != nil {
 		return err
 	}
-	if err := tx.deriveAffiliation(ctx, loaded, outcome); err != nil {
-		return err
-	}
 	if err := tx.saveOutcome(ctx, loaded, outcome); err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ type finderBlock struct {
 	entries []byte
 }
 
-func finderBlocks(l *loadedFacts, outcome *record.Outcome, people []personTotals) []finderBlock {
+func finderBlocks(l *loadedFacts, outcome *record.Outcome, people []personTotals, wishes preferences) []finderBlock {
 	var blocks []finderBlock
 	projects := make([]string, len(l.Sources))
 	for i, source := range l.Sources {
@@ -85,7 +85,7 @@ func finderBlocks(l *loadedFacts, outcome *record.Outcome, people []personTotals
 			terms: record.FoldName(a.Name) + "\x00" + record.FoldName(a.Email) + "\x00" + record.FoldName(loginOf(a, s)),
 			uuid:  p.uuid, accounts: p.accounts, authored: int64(p.Authored), activities: int64(p.Activities), last: p.Last,
 		}
-		if wish, ok := l.preferences[s.Person]; ok {
+		if wish, ok := wishes[s.Person]; ok {
 			e.terms += "\x00" + record.FoldName(wish.Name) + "\x00" + record.FoldName(wish.Email)
 		}
 		for _, source := range slices.Sorted(slices.Values(a.Sources)) {

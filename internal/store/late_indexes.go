@@ -30,17 +30,22 @@ var (
 // largeDatabase is how many facts and accounts make a database large.
 const largeDatabase = 100_000
 
-// IndexForServing adds the indexes that only a served database needs, if they are missing. It also
-// reads the finder, so that the first search need not.
-func (s *Store) IndexForServing(ctx context.Context) error {
+// PrepareToServe adds the indexes that only a served database needs, if they are missing. It also
+// reads the finder and the resolver's input, so that the first search and decision need not.
+func (s *Store) PrepareToServe(ctx context.Context, resolver Resolver) error {
 	if _, err := s.finder(ctx); err != nil {
 		return err
 	}
-	missing, err := s.missingIndexes(ctx, append([]lateIndex{timeIndex}, personIndexes...)...)
-	if err != nil || len(missing) == 0 {
+	return s.Update(ctx, func(tx *Tx) error {
+		if err := tx.addIndexes(ctx, append([]lateIndex{timeIndex}, personIndexes...)); err != nil {
+			return err
+		}
+		current, resolved, err := tx.progress(ctx, resolver.Version)
+		if err == nil && current == resolved {
+			tx.resolved, err = tx.currentFacts(ctx, current)
+		}
 		return err
-	}
-	return s.Update(ctx, func(tx *Tx) error { return tx.addIndexes(ctx, missing) })
+	})
 }
 
 // indexForSize adds the indexes that the database has grown to need.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/whodid/whodid/internal/affiliation"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"
 )
@@ -19,8 +18,6 @@ type loadedFacts struct {
 	indexes []record.Index  // by private id; Nobody for an account that is left out
 	sources map[int64]int32 // by private id; a disabled source is left out
 	roster  *roster.Roster
-
-	preferences map[record.Index]affiliation.Preference // by anchor, once affiliation is derived
 
 	at            progress // that they were loaded at
 	publicIDs     []string // by account index

@@ -78,7 +78,7 @@ func Listen(ctx context.Context, db *whodid.DB, address string, options Options)
 	if (s.Exposed || len(s.Hosts) > 0) && !inForce {
 		return nil, errors.New("other machines could read everybody's addresses there, so it needs a token; make one with `whodid token create NAME`")
 	}
-	if err := db.IndexForServing(ctx); err != nil {
+	if err := db.PrepareToServe(ctx); err != nil {
 		return nil, err
 	}
 	listener, err := net.ListenTCP("tcp", at)
