@@ -122,9 +122,10 @@ func parseDate(raw string) (time.Time, record.Zone) {
 	return time.Unix(seconds, 0), zone
 }
 
-// Batches start small, so that storing begins at once, and grow, since each costs a disk sync.
+// A batch is a share of what was read before it. Small ones keep the writer busy, but each writes
+// most pages of the index of hashes again.
 const (
-	firstBatch   = 1 << 10
+	firstBatch   = 1 << 11
 	largestBatch = 1 << 15
 	batchBytes   = 12 << 20
 )
@@ -152,7 +153,7 @@ func (r Repository) readCommits(ctx context.Context, tips, known []string, emit 
 			return nil
 		}
 		full := batch
-		batch, size, bytes = record.Batch{}, min(size*4, largestBatch), 0
+		batch, size, bytes = record.Batch{}, min(max(len(history.nodes)/3, firstBatch), largestBatch), 0
 		return emit(full)
 	})
 	if err == nil && len(known) > 0 {
