@@ -50,6 +50,7 @@ type writer struct {
 	engine   engine
 	sparse   bool // the chunk's addresses lie far apart in the table
 	changed  bool
+	dropped  bool // the index on login, until the end of the batch
 	counts   Counts
 	erased   *erasure.List // nil if nobody was
 }
@@ -95,6 +96,11 @@ func (w *writer) begin(ctx context.Context) (err error) {
 }
 
 func (w *writer) commit(ctx context.Context) (err error) {
+	if w.dropped {
+		if _, err := w.db.ExecContext(ctx, `CREATE INDEX email_resolution_by_login ON email_resolution (login)`); err != nil {
+			return err
+		}
+	}
 	if w.changed {
 		if _, err := w.db.ExecContext(ctx, `UPDATE state SET changes = changes + 1`); err != nil {
 			return err
@@ -137,8 +143,7 @@ func (w *writer) write(ctx context.Context, chunk []Row) error {
 		order = slices.DeleteFunc(order, func(p place) bool { return w.erased.Resolution(chunk[p.index].Email, chunk[p.index].Login) })
 		w.counts.Erased += int64(len(chunk) - len(order))
 	}
-	dropped, err := w.dropLoginIndex(ctx, len(chunk))
-	if err != nil {
+	if err := w.dropLoginIndex(ctx, len(chunk)); err != nil {
 		return err
 	}
 	w.sparse = false
@@ -152,24 +157,21 @@ func (w *writer) write(ctx context.Context, chunk []Row) error {
 			return fmt.Errorf("write email_resolution: %w", err)
 		}
 	}
-	if dropped {
-		_, err = w.db.ExecContext(ctx, `CREATE INDEX email_resolution_by_login ON email_resolution (login)`)
-	}
-	return err
+	return nil
 }
 
 // dropLoginIndex prepares a large first load, for which building the index afterwards takes half
 // the time. It does without if it would have to wait for a reader, or may not alter the table.
-func (w *writer) dropLoginIndex(ctx context.Context, rows int) (dropped bool, err error) {
-	if w.own == nil || rows <= pageRows {
-		return false, nil
+func (w *writer) dropLoginIndex(ctx context.Context, rows int) error {
+	if w.dropped || w.own == nil || rows <= pageRows {
+		return nil
 	}
 	var filled bool
 	if err := w.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM email_resolution)`).Scan(&filled); filled || err != nil {
-		return false, err
+		return err
 	}
 	if _, err := w.db.ExecContext(ctx, `SAVEPOINT login_index`); err != nil {
-		return false, err
+		return err
 	}
 	drop := `DROP INDEX email_resolution_by_login`
 	if _, ok := w.engine.(postgres); ok {
@@ -179,10 +181,10 @@ func (w *writer) dropLoginIndex(ctx context.Context, rows int) (dropped bool, er
 	if _, refused := w.db.ExecContext(ctx, drop); refused != nil {
 		end = `ROLLBACK TO login_index; ` + end
 	} else {
-		dropped = true
+		w.dropped = true
 	}
-	_, err = w.db.ExecContext(ctx, end)
-	return dropped, err
+	_, err := w.db.ExecContext(ctx, end)
+	return err
 }
 
 func (w *writer) writePage(ctx context.Context, page []Row) error {
