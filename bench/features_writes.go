@@ -87,7 +87,22 @@ func (s *site) imports(ctx context.Context) (features []feature) {
 	})
 	add("mailmap", mailmap, func(r io.Reader) error { return only(db.ImportMailmap(ctx, "stdin", r, options)) }, request{},
 		func() error { return only(db.EnableSource(ctx, "stdin", false)) })
-	return append(features, s.resolutions(ctx))
+	rules := s.file("# Robots", func(_ int, m member) string { return "bot email " + m.address })
+	add("rules", rules, func(r io.Reader) error { return db.ImportRules(ctx, r) }, request{},
+		func() error { return db.ImportRules(ctx, strings.NewReader("# None")) })
+	return append(features, s.resolutions(ctx), s.decisionLog(ctx))
+}
+
+// decisionLog gives each interface an entry of another time, since the log takes none twice.
+func (s *site) decisionLog(ctx context.Context) feature {
+	entry := func(earlier time.Duration) string {
+		head := fmt.Sprintf(`{"decision": 1, "summary": "exclusions", "by": "bench", "at": %q}`, time.Now().Add(-earlier).Format(time.RFC3339Nano))
+		return s.file(head, func(_ int, m member) string { return fmt.Sprintf(`{"action": "exclude", "value": %q}`, m.address) })
+	}
+	return feature{
+		name: "import decisions", restore: func() error { return s.undo(ctx) }, cli: []string{"import", "decisions", "-"}, input: entry(0),
+		library: func() error { return only(s.db.ImportDecisions(ctx, strings.NewReader(entry(time.Second)))) },
+	}
 }
 
 func joinLines(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", ",") }

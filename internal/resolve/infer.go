@@ -3,9 +3,7 @@ package resolve
 import (
 	"cmp"
 	"maps"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -14,16 +12,14 @@ import (
 // that no part's could.
 const mostRounds = 4
 
-// smallestShare is how many candidates are worth a processor of their own.
-const smallestShare = 256
-
 // candidate is two sets of accounts, by their roots, and how they were last judged.
 type candidate struct {
 	pair
 	points    float32
 	linkable  bool
 	namesakes bool
-	fits      bool // nothing rules it out, and name or login say that it could be
+	fits      bool  // nothing rules it out, and name or login say that it could be
+	link      *link // worded, if it was found linkable in this round
 }
 
 // infer joins sets by their names, handles and history, the strongest case first, and offers what
@@ -58,19 +54,17 @@ func (j *judge) rejudge(candidates []candidate, grown []bool) []candidate {
 	for _, c := range candidates {
 		a, b := c.split()
 		if a, b = j.find(a), j.find(b); a != b {
-			c.pair = pairOf(a, b)
+			c.pair, c.link = pairOf(a, b), nil
 			kept = append(kept, c)
 		}
 	}
 	slices.SortFunc(kept, func(x, y candidate) int { return cmp.Compare(x.pair, y.pair) })
 	kept = slices.CompactFunc(kept, func(x, y candidate) bool { return x.pair == y.pair })
 	j.flatten()
-	var judging sync.WaitGroup
-	for share := range slices.Chunk(kept, max(len(kept)/runtime.GOMAXPROCS(0)+1, smallestShare)) {
-		own := &judge{resolver: j.resolver, profiles: maps.Clone(j.profiles), zoneShares: j.zoneShares, carried: j.carried, served: j.served}
-		judging.Go(func() { own.weighGrown(share, grown) })
-	}
-	judging.Wait()
+	inShares(len(kept), func(from, to int) {
+		own := judge{resolver: j.resolver, profiles: maps.Clone(j.profiles), zoneShares: j.zoneShares, carried: j.carried, served: j.served}
+		own.weighGrown(kept[from:to], grown)
+	})
 	return kept
 }
 
@@ -78,7 +72,7 @@ func (j *judge) weighGrown(candidates []candidate, grown []bool) {
 	for i, c := range candidates {
 		if a, b := c.split(); grown[a] || grown[b] {
 			v := j.weigh(a, b)
-			candidates[i] = candidate{c.pair, float32(v.points), v.linkable, v.name.rule == byName && v.name.points >= suggestPoints, v.fits()}
+			candidates[i] = candidate{c.pair, float32(v.points), v.linkable, v.name.rule == byName && v.name.points >= suggestPoints, v.fits(), j.linkOf(&v)}
 		}
 	}
 }
@@ -123,9 +117,13 @@ func (j *judge) joinBest(candidates []candidate, grown []bool) (joined bool) {
 		if j.find(a) == j.find(b) || hasRival(a, b, c.points) || hasRival(b, a, c.points) {
 			continue
 		}
-		if v := j.weigh(a, b); v.linkable {
+		if c.link == nil || grown[j.find(a)] || grown[j.find(b)] {
+			v := j.weigh(a, b)
+			c.link = j.linkOf(&v)
+		}
+		if c.link != nil {
 			j.forget(j.find(a), j.find(b))
-			j.join(j.linkOf(&v), noBarrier)
+			j.join(*c.link, noBarrier)
 			grown[j.find(a)], joined = true, true
 		}
 	}

@@ -11,9 +11,13 @@ import (
 )
 
 // linkOf words a verdict as a link: its leading clue, and what backs that up if it cannot stand alone.
-func (j *judge) linkOf(v *verdict) link {
+// It is nil if the verdict falls short.
+func (j *judge) linkOf(v *verdict) *link {
+	if !v.linkable {
+		return nil
+	}
 	lead := v.lead()
-	l := link{a: lead.x, b: lead.y, rule: lead.rule, reason: j.sentence(lead), value: j.valueOf(lead)}
+	l := &link{a: lead.x, b: lead.y, rule: lead.rule, reason: j.sentence(lead), value: j.valueOf(lead)}
 	l.evidence = l.value
 	if !lead.firm || lead.tie != nil || v.history.rule == byCitedTicket || lead.points < linkPoints || v.otherProject {
 		pros, _ := j.argue(v)

@@ -2,8 +2,10 @@ package resolve
 
 import (
 	"hash/maphash"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // none is the number of no account, name, word, handle, address or domain.
@@ -125,6 +127,17 @@ func permute[T any](list []T, order []int32) {
 			list[at], at = list[next], next
 		}
 	}
+}
+
+// inShares divides the items 0 to count-1 among the processors, if there are enough to be worth it.
+func inShares(count int, work func(from, to int)) {
+	const smallest = 256
+	size := max(count/runtime.GOMAXPROCS(0)+1, smallest)
+	var workers sync.WaitGroup
+	for from := 0; from < count; from += size {
+		workers.Go(func() { work(from, min(from+size, count)) })
+	}
+	workers.Wait()
 }
 
 // appendNew keeps a short list free of repeats.

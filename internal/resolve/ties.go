@@ -36,21 +36,26 @@ func (r *resolver) orderTies() {
 	// Sorting each account's few ties is far quicker than sorting them all. Those of none come first.
 	byAccount := groupBy(len(r.accounts)+1, len(loose), func(t int32) int32 { return loose[t].account - none })
 	r.ties = make([]tie, len(loose))
-	for i, t := range byAccount.items {
-		r.ties[i] = loose[t]
-	}
-	for key := range len(r.accounts) + 1 {
-		slices.SortFunc(r.ties[byAccount.starts[key]:byAccount.starts[key+1]], func(a, b tie) int {
-			if a.other != b.other {
-				return cmp.Compare(a.other, b.other)
+	inShares(len(r.accounts)+1, func(from, to int) {
+		for key := from; key < to; key++ {
+			own := r.ties[byAccount.starts[key]:byAccount.starts[key+1]]
+			for i, t := range byAccount.of(int32(key)) {
+				own[i] = loose[t]
 			}
-			if a.Type != b.Type {
-				return cmp.Compare(a.Type, b.Type)
-			}
-			return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Ref, b.Ref))
-		})
-	}
+			slices.SortFunc(own, compareTies)
+		}
+	})
 	r.tiesOf = groupBy(len(r.accounts), len(r.ties), func(t int32) int32 { return r.ties[t].account })
+}
+
+func compareTies(a, b tie) int {
+	if a.other != b.other {
+		return cmp.Compare(a.other, b.other)
+	}
+	if a.Type != b.Type {
+		return cmp.Compare(a.Type, b.Type)
+	}
+	return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Ref, b.Ref))
 }
 
 // tiesOfType yields the ties of one type that name an account.
