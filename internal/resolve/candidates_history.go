@@ -14,7 +14,7 @@ func (f *finder) helpers() {
 		if t.account == none || t.other == none || t.Type == record.MovedReporter {
 			continue
 		}
-		if maintainer := f.served[f.find(t.other)] > 2*smallGroup; !maintainer || t.Type != record.CommittedBy {
+		if maintainer := f.served[f.find(t.other)].count > 2*smallGroup; !maintainer || t.Type != record.CommittedBy {
 			f.addIfPlausible(t.account, t.other)
 		}
 	}

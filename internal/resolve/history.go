@@ -7,18 +7,23 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
+// clients counts distinct sets. They come one after another, so it need only remember the last.
+type clients struct {
+	count int32
+	last  id
+}
+
+func (c *clients) add(set id) {
+	if c.count == 0 || c.last != set {
+		c.count, c.last = c.count+1, set
+	}
+}
+
 // countHistory counts how many people each login and each committer serves. Maintainers carry
 // other people's work, so a tie to them says little.
 func (j *judge) countHistory() {
 	clear(j.carried)
 	clear(j.served)
-	// The sets come one after another, so each login and helper need only remember the last.
-	lastCarried, lastServed := slices.Repeat([]id{none}, len(j.carried)), slices.Repeat([]id{none}, len(j.served))
-	count := func(counts []int32, last []id, of int32, set id) {
-		if last[of] != set {
-			counts[of], last[of] = counts[of]+1, set
-		}
-	}
 	for set := range id(len(j.accounts)) {
 		if j.parent[set] != set {
 			continue
@@ -28,9 +33,9 @@ func (j *judge) countHistory() {
 				switch t := &j.ties[i]; {
 				case !j.isCandidate(member):
 				case t.login != none:
-					count(j.carried, lastCarried, t.login, set)
+					j.carried[t.login].add(set)
 				case t.other != none && t.Type != record.CitedTicket && j.find(t.other) != set:
-					count(j.served, lastServed, j.find(t.other), set)
+					j.served[j.find(t.other)].add(set)
 				}
 			}
 		}
@@ -60,7 +65,7 @@ func (j *judge) history(a, b *profile, population int32) (best clue) {
 
 // helper weighs b having signed off or committed the work of a.
 func (j *judge) helper(by rule, points float64, t *tie, b *profile) clue {
-	served := j.served[b.root]
+	served := j.served[b.root].count
 	points -= 1.5 * math.Log(float64(max(served, 1)))
 	if t.Count*2 < j.accounts[t.account].Authored {
 		points -= 3
@@ -94,7 +99,7 @@ func (j *judge) pullLogin(ours pulled, a, b *profile, population int32) clue {
 	if ours.count*4 < a.pulls {
 		c.points -= 4.5
 	}
-	if strangers := j.carried[t.login] - expected; strangers > 0 {
+	if strangers := j.carried[t.login].count - expected; strangers > 0 {
 		c.points -= 1.2 * math.Log(float64(1+strangers))
 	}
 	return c
@@ -115,7 +120,7 @@ func (j *judge) ownLogins(logins []int32, p *profile) []int32 {
 		}
 	}
 	for _, from := range p.logins {
-		if j.carried[from.login] <= 2 || from.count > 2 && 2*from.count > p.pulls {
+		if j.carried[from.login].count <= 2 || from.count > 2 && 2*from.count > p.pulls {
 			logins = append(logins, from.login)
 		}
 	}

@@ -25,7 +25,7 @@ type candidate struct {
 // infer joins sets by their names, handles and history, the strongest case first, and offers what
 // falls short for review.
 func (r *resolver) infer() {
-	j := &judge{resolver: r, profiles: map[id]*profile{}, carried: make([]int32, r.handles.texts.len()), served: make([]int32, len(r.accounts))}
+	j := &judge{resolver: r, profiles: map[id]*profile{}, carried: make([]clients, r.handles.texts.len()), served: make([]clients, len(r.accounts))}
 	j.countZones()
 	j.countHistory()
 	pairs := j.findCandidates()

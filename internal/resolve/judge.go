@@ -48,8 +48,8 @@ type judge struct {
 	profiles   map[id]*profile
 	scratch    [2]profile
 	zoneShares map[int16]float64
-	carried    []int32 // by login: the sets whose commits its pull requests brought in
-	served     []int32 // by set: the sets whose commits it signed off or committed
+	carried    []clients // by login: the sets whose commits its pull requests brought in
+	served     []clients // by set: the sets whose commits it signed off or committed
 }
 
 func (j *judge) weigh(x, y id) verdict {

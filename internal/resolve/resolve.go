@@ -111,6 +111,7 @@ func People(facts record.Facts, rules *automation.Rules) record.Outcome {
 	r.joinGroupings()
 	r.infer()
 
+	r.handles = handles{}
 	if len(r.accounts) >= manyAccounts {
 		debug.FreeOSMemory()
 	}

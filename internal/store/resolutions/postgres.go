@@ -15,21 +15,31 @@ type postgres struct {
 	conn *sql.Conn // the connection under db, if we began the transaction
 }
 
-const selectPostgres = `SELECT email, login, source, resolved_at, ctid FROM email_resolution `
-
-func scanPostgres(rows *sql.Rows, row *stored) error {
+func (p postgres) where(ctx context.Context, condition string, args ...any) ([]stored, error) {
+	rows, err := p.db.QueryContext(ctx, `SELECT email, login, source, resolved_at, ctid FROM email_resolution WHERE `+condition, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var found []stored
+	var row stored
 	var at time.Time
-	err := rows.Scan(&row.Email, &row.Login, &row.Source, &at, &row.location)
-	row.At = at.UnixMicro()
-	return err
+	for rows.Next() {
+		if err := rows.Scan(&row.Email, &row.Login, &row.Source, &at, &row.location); err != nil {
+			return nil, err
+		}
+		row.At = at.UnixMicro()
+		found = append(found, row)
+	}
+	return found, rows.Err()
 }
 
 func (p postgres) between(ctx context.Context, first, last string, limit int) ([]stored, error) {
-	return query(ctx, p.db, scanPostgres, selectPostgres+`WHERE email BETWEEN $1 AND $2 ORDER BY email LIMIT $3`, first, last, limit)
+	return p.where(ctx, `email BETWEEN $1 AND $2 ORDER BY email LIMIT $3`, first, last, limit)
 }
 
 func (p postgres) find(ctx context.Context, emails []string) ([]stored, error) {
-	return query(ctx, p.db, scanPostgres, selectPostgres+`WHERE email = ANY($1::text[])`,
+	return p.where(ctx, `email = ANY($1::text[])`,
 		array(emails, func(email *string) string { return *email }))
 }
 

@@ -18,24 +18,34 @@ const statementRows = 200
 
 type sqlite struct{ db Handle }
 
-// selectSQLite joins the columns, since fetching one costs more than the rest of reading a row.
-const selectSQLite = `SELECT CAST(email || x'00' || login || x'00' || source || x'00' || resolved_at AS BLOB) FROM email_resolution `
-
-func scanSQLite(rows *sql.Rows, row *stored) error {
-	var text string
-	if err := rows.Scan(&text); err != nil {
-		return err
+// where fetches rows as one value, since fetching a row costs more than finding it.
+func (s sqlite) where(ctx context.Context, condition string, args ...any) ([]stored, error) {
+	var count int
+	var text sql.NullString
+	err := s.db.QueryRowContext(ctx, `
+		SELECT count(*), CAST(group_concat(email || x'00' || login || x'00' || source || x'00' || resolved_at, x'00') AS BLOB)
+		FROM (SELECT * FROM email_resolution WHERE `+condition+`)`, args...).Scan(&count, &text)
+	if err != nil {
+		return nil, err
 	}
-	row.Email, text, _ = strings.Cut(text, "\x00")
-	row.Login, text, _ = strings.Cut(text, "\x00")
-	row.Source, text, _ = strings.Cut(text, "\x00")
-	at, err := time.Parse(time.RFC3339, text)
-	row.At = at.UnixMicro()
-	return err
+	next := func() (field string) {
+		field, text.String, _ = strings.Cut(text.String, "\x00")
+		return field
+	}
+	rows := make([]stored, count)
+	for i := range rows {
+		rows[i].Email, rows[i].Login, rows[i].Source = next(), next(), next()
+		at, err := time.Parse(time.RFC3339, next())
+		if err != nil {
+			return nil, err
+		}
+		rows[i].At = at.UnixMicro()
+	}
+	return rows, nil
 }
 
 func (s sqlite) between(ctx context.Context, first, last string, limit int) ([]stored, error) {
-	return query(ctx, s.db, scanSQLite, selectSQLite+`WHERE email BETWEEN ? AND ? ORDER BY email LIMIT ?`, first, last, limit)
+	return s.where(ctx, `email BETWEEN ? AND ? ORDER BY email LIMIT ?`, first, last, limit)
 }
 
 func (s sqlite) find(ctx context.Context, emails []string) ([]stored, error) {
@@ -43,7 +53,7 @@ func (s sqlite) find(ctx context.Context, emails []string) ([]stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	return query(ctx, s.db, scanSQLite, selectSQLite+`WHERE email IN (SELECT value FROM json_each(?))`, string(list))
+	return s.where(ctx, `email IN (SELECT value FROM json_each(?))`, string(list))
 }
 
 func (s sqlite) insert(ctx context.Context, rows []stored) error {
@@ -79,12 +89,19 @@ func (s sqlite) repeat(ctx context.Context, text string, rows []stored) error {
 		return err
 	}
 	defer func() { _ = statement.Close() }()
-	var args []any
-	for group := range slices.Chunk(rows, statementRows) {
-		args = args[:0]
-		for _, row := range group {
-			args = append(args, row.Email, row.Login, row.Source, time.UnixMicro(row.At).UTC().Format(SQLiteTime))
+	// The next rows are converted on another processor meanwhile.
+	groups := make(chan []any, len(rows)/statementRows+1)
+	go func() {
+		defer close(groups)
+		for group := range slices.Chunk(rows, statementRows) {
+			args := make([]any, 0, 4*len(group))
+			for _, row := range group {
+				args = append(args, row.Email, row.Login, row.Source, time.UnixMicro(row.At).UTC().Format(SQLiteTime))
+			}
+			groups <- args
 		}
+	}()
+	for args := range groups {
 		if _, err := statement.ExecContext(ctx, args...); err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ type stored struct {
 	location string // PostgreSQL's ctid, which cannot move while we hold the lock
 }
 
-// engine is what differs between the databases. Rows come and go in address order.
+// engine is what differs between the databases. Rows are written in address order.
 type engine interface {
 	between(ctx context.Context, first, last string, limit int) ([]stored, error)
 	find(ctx context.Context, emails []string) ([]stored, error)
@@ -192,6 +192,7 @@ func (w *writer) writePage(ctx context.Context, page []Row) error {
 	if err != nil {
 		return err
 	}
+	slices.SortFunc(held, func(a, b stored) int { return strings.Compare(a.Email, b.Email) })
 	var added, moved, renewed []stored
 	for len(page) > 0 {
 		email := page[0].Email
@@ -232,7 +233,7 @@ func (w *writer) save(ctx context.Context, added, moved, renewed []stored) (err 
 	return err
 }
 
-// lookUp returns at least the stored rows of the page's addresses, in order. Reading their whole
+// lookUp returns at least the stored rows of the page's addresses. Reading their whole
 // range is cheapest, until the table proves to hold far more than the page.
 func (w *writer) lookUp(ctx context.Context, page []Row) ([]stored, error) {
 	if !w.sparse {
@@ -247,24 +248,5 @@ func (w *writer) lookUp(ctx context.Context, page []Row) ([]stored, error) {
 	for i, row := range page {
 		emails[i] = row.Email
 	}
-	held, err := w.engine.find(ctx, slices.Compact(emails))
-	slices.SortFunc(held, func(a, b stored) int { return strings.Compare(a.Email, b.Email) })
-	return held, err
-}
-
-// query collects the rows of a statement.
-func query(ctx context.Context, db Handle, scan func(*sql.Rows, *stored) error, text string, args ...any) ([]stored, error) {
-	rows, err := db.QueryContext(ctx, text, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var found []stored
-	for rows.Next() {
-		found = append(found, stored{})
-		if err := scan(rows, &found[len(found)-1]); err != nil {
-			return nil, err
-		}
-	}
-	return found, rows.Err()
+	return w.engine.find(ctx, slices.Compact(emails))
 }
