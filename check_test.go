@@ -31,14 +31,14 @@ func TestEachCheckCanFail(t *testing.T) {
 		for name, damage := range damages {
 			db := open(t, newDB())
 			_, err := db.Collect(t.Context(), []string{repo}, CollectOptions{})
-			must(t, err)
+			testenv.Must(t, err)
 			_, err = db.Split(t.Context(), tess, "Mira Holt", "Dev Anand")
-			must(t, err)
+			testenv.Must(t, err)
 			settled(t, db)
 			_, err = db.store.DB().ExecContext(t.Context(), damage.statement)
-			must(t, err)
+			testenv.Must(t, err)
 			health, err := db.Check(t.Context())
-			must(t, err)
+			testenv.Must(t, err)
 			if health.Sound() || !slices.ContainsFunc(health.Findings, func(f Finding) bool {
 				return f.Name == name && strings.Contains(strings.Join(f.Offenders, "\n"), damage.offender)
 			}) {

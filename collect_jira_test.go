@@ -36,9 +36,9 @@ func TestJirasAuthorsSurviveACopyThatNamesNobody(t *testing.T) {
 			db, dir := open(t, newDB()), t.TempDir()
 			for _, f := range files {
 				path := filepath.Join(dir, f.name+".jsonl")
-				must(t, os.WriteFile(path, []byte(f.text), 0o600))
+				testenv.Must(t, os.WriteFile(path, []byte(f.text), 0o600))
 				_, err := db.Collect(t.Context(), []string{path}, CollectOptions{})
-				must(t, err)
+				testenv.Must(t, err)
 			}
 			settled(t, db)
 			got := slices.Concat(
@@ -71,13 +71,13 @@ func TestABorrowedAuthorFollowsTheCopiesInAnyOrder(t *testing.T) {
 		collect := func(db *DB, paths ...string) *DB {
 			for _, path := range paths {
 				_, err := db.Collect(t.Context(), []string{path}, CollectOptions{})
-				must(t, err)
+				testenv.Must(t, err)
 			}
 			return db
 		}
 		disable := func(db *DB, path string) {
 			_, err := db.EnableSource(t.Context(), path, false)
-			must(t, err)
+			testenv.Must(t, err)
 		}
 		want(collect(open(t, newDB()), all), "author=bo reporter=bo", "ada bo")
 		for _, order := range [][]string{{first, second, third}, {first, third, second}, {third, first, second}} {

@@ -34,12 +34,12 @@ func TestMailArchivesByURLShareOneRow(t *testing.T) {
 		"/list?dev@kiln.example": "", "/pipermail/dev/2021-May/date.html": "", "/pipermail/dev/2021-May.txt": "", "/old": "mail",
 	} {
 		runs, err := db.Collect(t.Context(), []string{server.URL + path}, CollectOptions{Kind: kind})
-		if must(t, err); runs[0].Source.Kind != "mail" || runs[0].Activities != 1 {
+		if testenv.Must(t, err); runs[0].Source.Kind != "mail" || runs[0].Activities != 1 {
 			t.Errorf("%s: %+v", path, runs[0])
 		}
 	}
 	runs, err := db.Collect(t.Context(), nil, CollectOptions{})
-	must(t, err)
+	testenv.Must(t, err)
 	rows := testenv.Rows(t, db, "SELECT ml_system, list_address, sender_email FROM email_message")
 	if len(runs) != 4 || !slices.Equal(rows, []string{"ponymail|dev@kiln.example|ann@kiln.example"}) {
 		t.Errorf("%d sources give %q", len(runs), rows)

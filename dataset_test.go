@@ -18,13 +18,13 @@ import (
 func exportDataset(t *testing.T, db *DB, dir string, options DatasetOptions) map[string][]byte {
 	t.Helper()
 	_, err := db.ExportDataset(t.Context(), dir, options)
-	must(t, err)
+	testenv.Must(t, err)
 	entries, err := os.ReadDir(dir)
-	must(t, err)
+	testenv.Must(t, err)
 	files := map[string][]byte{}
 	for _, entry := range entries {
 		files[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name()))
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	return files
 }
@@ -33,7 +33,7 @@ func exportDataset(t *testing.T, db *DB, dir string, options DatasetOptions) map
 func csvColumns(t *testing.T, file []byte, names ...string) (lines []string) {
 	t.Helper()
 	rows, err := csv.NewReader(bytes.NewReader(file)).ReadAll()
-	must(t, err)
+	testenv.Must(t, err)
 	for _, row := range rows[1:] {
 		var cells []string
 		for _, name := range names {
@@ -52,7 +52,7 @@ func TestDatasetAgreesWithTheViewsAndCanBeRebuilt(t *testing.T) {
 			[4]string{bo, "a@x", "Subject: A", "a"}, [4]string{janAtWork, "b@x", "In-Reply-To: <a@x>", "b"}, [4]string{bo, "c@x", "In-Reply-To: <b@x>", "c"},
 			[4]string{bo, "d@x", "In-Reply-To: <e@x>", "d"}, [4]string{bo, "e@x", "In-Reply-To: <d@x>", "e"}))
 		_, err := w.db.Collect(ctx, []string{chain}, CollectOptions{})
-		must(t, err)
+		testenv.Must(t, err)
 		files := exportDataset(t, w.db, t.TempDir(), DatasetOptions{})
 		mustEqual(t, "activity", csvColumns(t, files["activity.csv"], "kind", "ref", "role", "account_id", "cntrb_id", "occurred_at", "source", "organization"),
 			slices.Sorted(slices.Values(testenv.Rows(t, w.db,
@@ -67,7 +67,7 @@ func TestDatasetAgreesWithTheViewsAndCanBeRebuilt(t *testing.T) {
 			}
 		}
 		var graph bytes.Buffer
-		must(t, w.db.ExportNetwork(ctx, &graph, Period{}))
+		testenv.Must(t, w.db.ExportNetwork(ctx, &graph, Period{}))
 		var edges []string
 		for _, m := range regexp.MustCompile(`source="(.*?)" target="(.*?)">\s*<data key="weight">(\d+)`).FindAllStringSubmatch(graph.String(), -1) {
 			edges = append(edges, strings.Join(m[1:], "|"))
@@ -79,16 +79,16 @@ func TestDatasetAgreesWithTheViewsAndCanBeRebuilt(t *testing.T) {
 			t.Errorf("his preferred name is not what accounts show: %v", names)
 		}
 		head, err := testenv.Git(w.repo, "", "rev-parse", "main")
-		if must(t, err); !bytes.Contains(files["manifest.json"], []byte(`"`+strings.TrimSpace(head)+`"`)) {
+		if testenv.Must(t, err); !bytes.Contains(files["manifest.json"], []byte(`"`+strings.TrimSpace(head)+`"`)) {
 			t.Errorf("the head is not in %s", files["manifest.json"])
 		}
 
 		again := &janWorld{t: t, db: open(t, newDB()), repo: w.repo, mbox: w.mbox, jira: w.jira}
 		again.collect(CollectOptions{})
 		_, err = again.db.Collect(ctx, []string{chain}, CollectOptions{})
-		must(t, err)
+		testenv.Must(t, err)
 		_, err = again.db.ImportDecisions(ctx, bytes.NewReader(files["decisions.jsonl"]))
-		must(t, err)
+		testenv.Must(t, err)
 		rebuilt := exportDataset(t, again.db, t.TempDir(), DatasetOptions{})
 		for _, name := range []string{"activity.csv", "edges.csv"} {
 			mustEqual(t, name+", rebuilt", []string{string(rebuilt[name])}, []string{string(files[name])})

@@ -14,14 +14,14 @@ func TestImportedIDMeetsItsHostInEitherOrder(t *testing.T) {
 	collect := func(db *DB) {
 		account := record.Account{Key: record.AccountKey{System: record.Jira, Host: host, Key: "f5"}, Name: "firefly"}
 		feed(t, db, Source{Kind: "jira", Location: "https://" + host, Host: host}, record.Batch{Accounts: []record.Account{account}})
-		must(t, db.Resolve(t.Context()))
-		must(t, db.update(t.Context(), func(tx *store.Tx) error { return tx.SetConnection(t.Context(), record.Jira, host, "2") }))
+		testenv.Must(t, db.Resolve(t.Context()))
+		testenv.Must(t, db.update(t.Context(), func(tx *store.Tx) error { return tx.SetConnection(t.Context(), record.Jira, host, "2") }))
 	}
 	upload := func(db *DB) {
 		_, err := db.ImportUsers(t.Context(), strings.NewReader("Id,Name,Email\nU1,Ana Ruiz,\n"), ImportOptions{By: tess})
-		must(t, err)
+		testenv.Must(t, err)
 		_, err = db.ImportMapping(t.Context(), strings.NewReader("Id,FullName,UserId\njira:JiraAccount:2:f5,old name,U1\n"), ImportOptions{By: tess})
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	first, second := open(t, testenv.SQLite(t)), open(t, testenv.SQLite(t))
 	collect(first)

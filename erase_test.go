@@ -50,7 +50,7 @@ func TestErasedPersonIsGoneAndStaysGone(t *testing.T) {
 			t.Fatalf("before the erasure, the search finds only %v", found)
 		}
 		var log, users, mapping bytes.Buffer
-		must(t, errors.Join(db.ExportDecisions(ctx, &log), db.ExportUsers(ctx, &users), db.ExportMapping(ctx, &mapping)))
+		testenv.Must(t, errors.Join(db.ExportDecisions(ctx, &log), db.ExportUsers(ctx, &users), db.ExportMapping(ctx, &mapping)))
 		before := counts(t, db)
 
 		erase(t, db, "jan@kiln.example", ErasureOptions{})
@@ -63,31 +63,31 @@ func TestErasedPersonIsGoneAndStaysGone(t *testing.T) {
 		w.collect(CollectOptions{Full: true})
 		w.importFiles()
 		_, err := db.Heal(ctx)
-		must(t, err)
+		testenv.Must(t, err)
 		added, err := db.ImportDecisions(ctx, &log)
-		if must(t, err); added != 0 {
+		if testenv.Must(t, err); added != 0 {
 			t.Errorf("the log from before the erasure added %d entries", added)
 		}
 		_, err = db.ImportUsers(ctx, &users, ImportOptions{By: tess})
-		must(t, err)
+		testenv.Must(t, err)
 		_, err = db.ImportMapping(ctx, &mapping, ImportOptions{By: tess})
-		must(t, err)
+		testenv.Must(t, err)
 		mustEqual(t, "after reading everything again", everything(t, db), erased)
 
 		fork := filepath.Join(t.TempDir(), "fork")
-		must(t, os.CopyFS(fork, os.DirFS(w.repo)))
-		must(t, testenv.AddCommits(fork,
+		testenv.Must(t, os.CopyFS(fork, os.DirFS(w.repo)))
+		testenv.Must(t, testenv.AddCommits(fork,
 			testenv.Commit{Author: "Jantje <JAN@kiln.example>", Message: "More\n\nSigned-off-by: Jantje <jan@kiln.example>"},
 			testenv.Commit{Author: "dw <7654321+renamed@users.noreply.github.com>", Message: "Yet more"},
 			testenv.Commit{Author: bo, Message: "As Visser and @duskwalker said\n\nCo-authored-by: Jan Visser <jan.visser@new.example>"}))
 		_, err = db.Collect(ctx, []string{fork}, CollectOptions{})
-		must(t, err)
+		testenv.Must(t, err)
 		result, err := identity.NewTable(db.store.DB()).Ingest(ctx, identity.Rows([]identity.ResolutionRow{
 			{Email: "Jan@kiln.example", Login: "somebody", Source: identity.SourceManual, ResolvedAt: noon(9)},
 			{Email: "new@fern.example", Login: "DuskWalker", Source: identity.SourceLive, ResolvedAt: noon(9)},
 			{Email: "ida@fern.example", Login: "ida", Source: identity.SourceLive, ResolvedAt: noon(9)},
 		}))
-		if must(t, err); result != (identity.Result{Added: 1, Erased: 2}) {
+		if testenv.Must(t, err); result != (identity.Result{Added: 1, Erased: 2}) {
 			t.Errorf("ingest: %+v", result)
 		}
 		settled(t, db)
@@ -103,7 +103,7 @@ func TestErasedPersonIsGoneAndStaysGone(t *testing.T) {
 func collectCommits(t *testing.T, db *DB, commits ...testenv.Commit) {
 	t.Helper()
 	_, err := db.Collect(t.Context(), []string{testenv.Repository(t, commits...)}, CollectOptions{})
-	must(t, err)
+	testenv.Must(t, err)
 }
 
 func TestErasureSparesNamesakesAndOrdinaryWords(t *testing.T) {
@@ -115,9 +115,9 @@ func TestErasureSparesNamesakesAndOrdinaryWords(t *testing.T) {
 		testenv.Commit{Author: "Ida Frost <team@kiln.example>", Message: "Ask team@kiln.example"},
 		testenv.Commit{Author: namesake, Message: "Will Stone will turn the page\n\nThanks, @page and @page-two. Stone is set in stone."})
 	_, err := db.Split(t.Context(), tess, "1+page@users.noreply.github.com", "ws@fern.example")
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = db.Merge(t.Context(), tess, "@page", record.Signature("Will Stone", "team@kiln.example").PublicID(""))
-	must(t, err)
+	testenv.Must(t, err)
 	erase(t, db, "@page", ErasureOptions{})
 	settled(t, db)
 	var got []string
@@ -151,9 +151,9 @@ func TestErasureKeepsEmployersAndNoOtherDomain(t *testing.T) {
 		collectCommits(t, db, testenv.Commit{Author: janAtWork}, testenv.Commit{Author: "Jan Visser <jan@ownplace.example>"},
 			testenv.Commit{Author: bo}, testenv.Commit{Author: ida}, testenv.Commit{Author: raj}, testenv.Commit{Author: eva})
 		_, err := db.Declare(ctx, tess, Declaration{Name: "Fern", Domains: []string{"fern.example"}})
-		must(t, err)
+		testenv.Must(t, err)
 		_, err = db.ImportGitdm(ctx, "developers.txt", strings.NewReader("rm: raj!gmail.com\n\tMoss\nglazier: eva!unseen.example\n\tReed\n"), ImportOptions{By: tess})
-		must(t, err)
+		testenv.Must(t, err)
 		const query = "SELECT organization, count(*) FROM activity WHERE role = 'author' GROUP BY 1 ORDER BY 2, lower(organization)"
 		want := []string{"Fern|1", "Moss|1", "Reed|1", "kiln.example|3"}
 		mustEqual(t, "before", testenv.Rows(t, db, query), want)
@@ -171,7 +171,7 @@ func TestErasureTakesACuratorsShortLogin(t *testing.T) {
 	db := open(t, testenv.SQLite(t))
 	collectCommits(t, db, testenv.Commit{Author: "Jan Visser <1+jv@users.noreply.github.com>"})
 	_, err := db.Exclude(t.Context(), Curator{Name: "jv"}, "build@kiln.example")
-	must(t, err)
+	testenv.Must(t, err)
 	erase(t, db, "@jv", ErasureOptions{})
 	if by := testenv.Rows(t, db, "SELECT decided_by FROM decisions WHERE action = 'exclude'")[0]; !anonymous.MatchString(by) {
 		t.Errorf("decided by %q", by)
@@ -184,7 +184,7 @@ func TestACopyKeepsTheErasedOut(t *testing.T) {
 	collectCommits(t, db, testenv.Commit{Author: janAtWork})
 	erase(t, db, "Jan Visser", ErasureOptions{})
 	_, err := Copy(t.Context(), from, to)
-	must(t, err)
+	testenv.Must(t, err)
 	w := &janWorld{t: t, db: open(t, to), location: to}
 	collectCommits(t, w.db, testenv.Commit{Author: janAtWork, Message: "Another"})
 	w.mustBeGone("in the copy")
@@ -229,7 +229,7 @@ func TestErasureIsAllOrNothing(t *testing.T) {
 		w := newJanWorld(t, newDB())
 		ctx, db := t.Context(), w.db
 		plan, err := db.PlanErasure(ctx, "jan@kiln.example", ErasureOptions{})
-		must(t, err)
+		testenv.Must(t, err)
 		before := everything(t, db)
 		if _, err := db.Erase(ctx, Curator{}, plan); !errors.Is(err, ErrInvalid) { // it fails after every row was changed
 			t.Fatalf("an erasure by nobody: %v", err)
@@ -248,13 +248,13 @@ func TestErasureIsAllOrNothing(t *testing.T) {
 			})
 		}()
 		<-reading
-		must(t, db.update(ctx, func(tx *store.Tx) error { return tx.Erase(ctx, plan.plan) }))
+		testenv.Must(t, db.update(ctx, func(tx *store.Tx) error { return tx.Erase(ctx, plan.plan) }))
 		health, err := open(t, w.location).Check(ctx)
-		if must(t, err); health.Sound() {
+		if testenv.Must(t, err); health.Sound() {
 			t.Error("check passes while a reader keeps the old rows")
 		}
 		close(done)
-		must(t, <-reader)
+		testenv.Must(t, <-reader)
 		settled(t, open(t, w.location))
 		w.mustBeGone("after the next command")
 	})
@@ -264,9 +264,9 @@ func TestErasureRefusesAPlanThatIsOutOfDate(t *testing.T) {
 	db, ctx := open(t, testenv.SQLite(t)), t.Context()
 	collectCommits(t, db, testenv.Commit{Author: janAtWork}, testenv.Commit{Author: bo})
 	plan, err := db.PlanErasure(ctx, "Jan Visser", ErasureOptions{})
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = db.Merge(ctx, tess, "Jan Visser", "Bo Hale")
-	must(t, err)
+	testenv.Must(t, err)
 	if _, err := db.Erase(ctx, tess, plan); !errors.Is(err, ErrConflict) {
 		t.Errorf("got %v", err)
 	}

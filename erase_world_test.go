@@ -62,7 +62,7 @@ func mboxOf(messages ...[4]string) string {
 
 func writeFile(t *testing.T, path, text string) string {
 	t.Helper()
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -107,16 +107,16 @@ func newJanWorld(t *testing.T, location string) *janWorld {
 		},
 	} {
 		_, err := decide()
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	_, err := w.db.CreateToken(ctx, "jvisser", ReadOnly)
-	must(t, err)
+	testenv.Must(t, err)
 	return w
 }
 
 func (w *janWorld) collect(options CollectOptions) {
 	_, err := w.db.Collect(w.t.Context(), []string{w.repo, w.mbox, w.jira}, options)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	const repo, pull = "github:GithubRepo:github.com:5", "github:GithubPullRequest:github.com:1"
 	source := Source{Kind: "github", Host: record.GitHubHost, Location: "https://github.com/kiln/glaze", Options: "{}"}
 	feed(w.t, w.db, source, record.Batch{
@@ -135,39 +135,39 @@ func (w *janWorld) collect(options CollectOptions) {
 		Evidence: []record.Evidence{{Type: record.Attribution, Account: janOnGitHub, Value: "jv1984@moss.example", Detail: "commit", At: noon(1)}},
 		Cursor:   `{"next":"duskwalker"}`,
 	})
-	must(w.t, w.db.store.Update(w.t.Context(), func(tx *store.Tx) error {
+	testenv.Must(w.t, w.db.store.Update(w.t.Context(), func(tx *store.Tx) error {
 		source, _, err := tx.FindSource(w.t.Context(), source.Kind, source.Location)
-		must(w.t, err)
+		testenv.Must(w.t, err)
 		return tx.FinishRun(w.t.Context(), source.ID, noon(5), "no answer for jan@kiln.example", []string{"@duskwalker has no profile"})
 	}))
-	must(w.t, w.db.Resolve(w.t.Context()))
+	testenv.Must(w.t, w.db.Resolve(w.t.Context()))
 }
 
 func (w *janWorld) importFiles() {
 	ctx, options := w.t.Context(), ImportOptions{By: tess}
 	_, err := w.db.ImportUsers(ctx, strings.NewReader("Id,Name,Email,TeamIds\nemp-4711,Jan Visser,jan@kiln.example,\nemp-2,Bo Hale,bo@kiln.example,\n"), options)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	_, err = w.db.ImportMapping(ctx, strings.NewReader("Id,Email,FullName,UserName,AvatarUrl,Organization,CreatedDate,Status,UserId\n"+
 		"gitlab:GitlabAccount:1:97654321,,Jan Visser,jvisser,https://avatars.example/jvisser,,,,emp-4711\n"), options)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	_, err = w.db.ImportResolutions(ctx, strings.NewReader("email,login,resolved_at\njan@kiln.example,duskwalker,2024-01-01\n"+
 		"jannie@elsewhere.example,duskwalker,2024-01-01\nbo@kiln.example,bohale,2024-01-01\n"), options)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	_, err = w.db.ImportMailmap(ctx, "people.map", strings.NewReader(janAtWork+" <jannie@elsewhere.example>\n"+bo+" <b@moss.example>\n"), options)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	_, err = w.db.ImportSortingHat(ctx, "hat.json", strings.NewReader(janInSortingHat), options)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	_, err = w.db.ImportGitdm(ctx, "developers_affiliations.txt", strings.NewReader("duskwalker: jan!kiln.example, unseen!moss.example\n\tMoss until 2020-01-01\n"), options)
-	must(w.t, err)
-	must(w.t, w.db.ImportRules(ctx, strings.NewReader("human email jan@kiln.example\n")))
+	testenv.Must(w.t, err)
+	testenv.Must(w.t, w.db.ImportRules(ctx, strings.NewReader("human email jan@kiln.example\n")))
 }
 
 func erase(t *testing.T, db *DB, who string, options ErasureOptions) {
 	t.Helper()
 	plan, err := db.PlanErasure(t.Context(), who, options)
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = db.Erase(t.Context(), tess, plan)
-	must(t, err)
+	testenv.Must(t, err)
 }
 
 // storedBytes is all that a database keeps, by file or table, whichever tables there are: SQLite's
@@ -177,24 +177,24 @@ func storedBytes(t *testing.T, db *DB, location string) map[string][]byte {
 	stored := map[string][]byte{}
 	if !store.IsPostgres(location) {
 		files, err := filepath.Glob(location + "*")
-		must(t, err)
+		testenv.Must(t, err)
 		for _, file := range files {
 			stored[filepath.Base(file)], err = os.ReadFile(file)
-			must(t, err)
+			testenv.Must(t, err)
 		}
 		return stored
 	}
 	_, err := db.store.DB().ExecContext(t.Context(), "CHECKPOINT")
-	must(t, err)
+	testenv.Must(t, err)
 	for _, line := range testenv.Rows(t, db, `SELECT c.relname, c.relkind, encode(pg_read_binary_file(pg_relation_filepath(c.oid)), 'hex') FROM pg_class c
 		WHERE c.relkind IN ('r', 'i', 't') AND EXISTS (
 			SELECT 1 FROM pg_class own WHERE own.relnamespace = current_schema()::text::regnamespace AND c.oid IN (own.oid, own.reltoastrelid))`) {
 		cells := strings.Split(line, "|")
 		stored[cells[0]], err = hex.DecodeString(cells[2])
-		must(t, err)
+		testenv.Must(t, err)
 		if cells[1] == "r" {
 			var rows sql.NullString
-			must(t, db.store.DB().QueryRowContext(t.Context(), "SELECT string_agg(t::text, ' ') FROM "+cells[0]+" t").Scan(&rows))
+			testenv.Must(t, db.store.DB().QueryRowContext(t.Context(), "SELECT string_agg(t::text, ' ') FROM "+cells[0]+" t").Scan(&rows))
 			stored[cells[0]+" as text"] = []byte(rows.String)
 		}
 	}

@@ -10,11 +10,11 @@ import (
 func TestARealHistoryIsReadWhole(t *testing.T) {
 	repo := testenv.History(t, "jailhouse")
 	count, err := testenv.Git(repo, "", "rev-list", "--count", "--branches", "--tags")
-	must(t, err)
+	testenv.Must(t, err)
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		db := open(t, newDB())
 		_, err := db.Collect(t.Context(), []string{repo}, CollectOptions{})
-		must(t, err)
+		testenv.Must(t, err)
 		settled(t, db)
 		if got := testenv.Rows(t, db, "SELECT count(DISTINCT sha) FROM commits")[0]; got != strings.TrimSpace(count) {
 			t.Errorf("stored %s of %s commits", got, count)

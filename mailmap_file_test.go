@@ -15,13 +15,13 @@ import (
 func TestShortlogOfARealHistoryCountsOurPeople(t *testing.T) {
 	repo, db := testenv.History(t, "sympy"), open(t, testenv.SQLite(t))
 	_, err := db.Collect(t.Context(), []string{repo}, CollectOptions{})
-	must(t, err)
+	testenv.Must(t, err)
 	file, err := os.Create(filepath.Join(t.TempDir(), "mailmap"))
-	must(t, err)
-	must(t, db.ExportMailmap(t.Context(), file))
-	must(t, file.Close())
+	testenv.Must(t, err)
+	testenv.Must(t, db.ExportMailmap(t.Context(), file))
+	testenv.Must(t, file.Close())
 	shortlog, err := testenv.Git(repo, "", "-c", "mailmap.blob=", "-c", "mailmap.file="+file.Name(), "shortlog", "-sne", "--branches", "--tags")
-	must(t, err)
+	testenv.Must(t, err)
 	var theirs []string
 	for line := range strings.Lines(shortlog) {
 		theirs = append(theirs, strings.Fields(line)[0])

@@ -13,18 +13,11 @@ func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 var tess = Curator{Name: "tess"}
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t testing.TB, location string) *DB {
 	t.Helper()
 	db, err := Open(t.Context(), location, Options{})
-	must(t, err)
-	t.Cleanup(func() { must(t, db.Close()) })
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, db.Close()) })
 	return db
 }
 
@@ -32,19 +25,19 @@ func open(t testing.TB, location string) *DB {
 func feed(t testing.TB, db *DB, source Source, batches ...record.Batch) {
 	t.Helper()
 	source, err := (&collection{db: db}).remember(t.Context(), source)
-	must(t, err)
+	testenv.Must(t, err)
 	writer := store.NewWriter(source)
 	for _, batch := range batches {
-		must(t, db.store.Update(t.Context(), func(tx *store.Tx) error { return writer.Write(t.Context(), tx, batch) }))
+		testenv.Must(t, db.store.Update(t.Context(), func(tx *store.Tx) error { return writer.Write(t.Context(), tx, batch) }))
 	}
 }
 
 // settled resolves, checks the invariants, and returns the public rows.
 func settled(t testing.TB, db *DB) []string {
 	t.Helper()
-	must(t, db.Resolve(t.Context()))
+	testenv.Must(t, db.Resolve(t.Context()))
 	health, err := db.Check(t.Context())
-	must(t, err)
+	testenv.Must(t, err)
 	for _, finding := range health.Findings {
 		if len(finding.Offenders) > 0 {
 			t.Fatalf("check: %+v", finding)

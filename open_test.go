@@ -27,9 +27,9 @@ func execute(t *testing.T, location, statement string) {
 		driver = "pgx"
 	}
 	db, err := sql.Open(driver, location)
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = db.ExecContext(t.Context(), statement)
-	must(t, errors.Join(err, db.Close()))
+	testenv.Must(t, errors.Join(err, db.Close()))
 }
 
 // expectRefusal also expects a file to keep its bytes, and to get no neighbours.
@@ -54,8 +54,8 @@ func TestOtherDatabasesAreRefusedUntouched(t *testing.T) {
 
 		newer := newDB()
 		db, err := Open(t.Context(), newer, Options{})
-		must(t, err)
-		must(t, db.Close())
+		testenv.Must(t, err)
+		testenv.Must(t, db.Close())
 		execute(t, newer, "INSERT INTO whodid_migration (version_id, is_applied) VALUES (999, true)")
 		expectRefusal(t, newer, "from a newer whodid")
 
@@ -64,7 +64,7 @@ func TestOtherDatabasesAreRefusedUntouched(t *testing.T) {
 		}
 	})
 	notes := filepath.Join(t.TempDir(), "notes.txt")
-	must(t, os.WriteFile(notes, []byte(strings.Repeat("Buy glaze.\n", 100)), 0o600))
+	testenv.Must(t, os.WriteFile(notes, []byte(strings.Repeat("Buy glaze.\n", 100)), 0o600))
 	expectRefusal(t, notes, "not a whodid database")
 }
 
@@ -75,10 +75,10 @@ func TestSQLiteFilesArePrivateWhateverTheirName(t *testing.T) {
 	dir := t.TempDir()
 	open(t, filepath.Join(dir, "a b+c?d#e%41&.db"))
 	files, err := os.ReadDir(dir)
-	must(t, err)
+	testenv.Must(t, err)
 	for _, file := range files {
 		info, err := file.Info()
-		if must(t, err); info.Mode().Perm() != 0o600 || !strings.HasPrefix(file.Name(), "a b+c?d#e%41&.db") {
+		if testenv.Must(t, err); info.Mode().Perm() != 0o600 || !strings.HasPrefix(file.Name(), "a b+c?d#e%41&.db") {
 			t.Errorf("%s has the mode %v", file.Name(), info.Mode())
 		}
 	}
@@ -117,7 +117,7 @@ func TestSeveralProgramsCanStartOnOneNewDatabase(t *testing.T) {
 				return errors.Join(err, db.Close())
 			})
 		}
-		must(t, programs.Wait())
+		testenv.Must(t, programs.Wait())
 		db := open(t, location)
 		if settled(t, db); len(testenv.Rows(t, db, "SELECT sha FROM commits")) != 3 {
 			t.Error("a commit is missing")

@@ -31,7 +31,7 @@ func TestARecordIsFoundByItsPublicRefAndLinksToItsForge(t *testing.T) {
 		settled(t, db)
 		for ref, link := range want {
 			got, err := db.Record(t.Context(), ref)
-			must(t, err)
+			testenv.Must(t, err)
 			if got.Ref != ref || got.URL != link || len(got.Parts) != 1 {
 				t.Errorf("%s: got %+v, want the link %q", ref, got, link)
 			}

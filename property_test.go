@@ -86,7 +86,7 @@ func (w *world) loadWhole(t *testing.T, location string) *DB {
 	for i, source := range w.sources {
 		feed(t, db, source, w.facts[i])
 	}
-	must(t, db.Resolve(t.Context()))
+	testenv.Must(t, db.Resolve(t.Context()))
 	return db
 }
 
@@ -124,7 +124,7 @@ func (w *world) loadInPieces(t *testing.T, location string) *DB {
 	db := open(t, location)
 	for _, p := range pieces {
 		if feed(t, db, w.sources[p.source], p.batches...); w.IntN(4) == 0 {
-			must(t, db.Resolve(t.Context()))
+			testenv.Must(t, db.Resolve(t.Context()))
 		}
 	}
 	return db
@@ -160,7 +160,7 @@ func (w *world) decideAtRandom(t *testing.T, db *DB, accounts []Account) bool {
 		_, err = db.Exclude(t.Context(), tess, pick(w, w.name(), w.address()))
 	}
 	if !errors.Is(err, ErrConflict) && !errors.Is(err, ErrInvalid) {
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	return err == nil
 }
@@ -172,7 +172,7 @@ func TestUndoRestoresPeopleAndIDs(t *testing.T) {
 			w := newWorld(seed)
 			db := w.loadWhole(t, newDB())
 			accounts, err := store.All(db.Accounts(t.Context(), "", AccountQuery{}))
-			must(t, err)
+			testenv.Must(t, err)
 			states := [][]string{settled(t, db)}
 			for range 8 {
 				if w.decideAtRandom(t, db, accounts) {
@@ -181,7 +181,7 @@ func TestUndoRestoresPeopleAndIDs(t *testing.T) {
 			}
 			for _, want := range slices.Backward(states[:len(states)-1]) {
 				_, err := db.Undo(t.Context(), tess, 0)
-				must(t, err)
+				testenv.Must(t, err)
 				if diff := cmp.Diff(want, settled(t, db)); diff != "" {
 					t.Fatalf("seed %d: %s", seed, diff)
 				}
@@ -196,16 +196,16 @@ func TestASplitIsNeverBridged(t *testing.T) {
 			w := newWorld(seed)
 			db := w.loadWhole(t, newDB())
 			accounts, err := store.All(db.Accounts(t.Context(), "", AccountQuery{}))
-			must(t, err)
+			testenv.Must(t, err)
 			linked := pick(w, slices.DeleteFunc(slices.Clone(accounts), func(a Account) bool { return a.Link.To == "" })...)
 			_, err = db.Split(t.Context(), tess, linked.ID, linked.Link.To)
-			must(t, err)
+			testenv.Must(t, err)
 			for step := range uint64(6) {
 				w.decideAtRandom(t, db, accounts)
 				feed(t, db, w.sources[0], newWorld(100*seed + step + 10).facts[0])
-				must(t, db.Resolve(t.Context()))
+				testenv.Must(t, db.Resolve(t.Context()))
 				pair, err := store.All(db.Accounts(t.Context(), "", AccountQuery{IDs: []string{linked.ID, linked.Link.To}}))
-				must(t, err)
+				testenv.Must(t, err)
 				if pair[0].Person != "" && pair[0].Person == pair[1].Person {
 					t.Fatalf("seed %d: %s and %s are one person again", seed, pair[0].Label(), pair[1].Label())
 				}
@@ -232,10 +232,10 @@ func TestPagesAddUpToTheWholeListing(t *testing.T) {
 func samePaged[T any](t *testing.T, page func(after *T, limit int) ([]T, error)) {
 	t.Helper()
 	whole, err := page(nil, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	var paged []T
 	for next, err := page(nil, 2); len(next) > 0 && len(paged) <= len(whole); next, err = page(&next[len(next)-1], 2) {
-		must(t, err)
+		testenv.Must(t, err)
 		paged = append(paged, next...)
 	}
 	if diff := cmp.Diff(whole, paged); diff != "" || len(whole) < 3 {

@@ -18,7 +18,7 @@ import (
 func listed[T any](t *testing.T, rows func(func(T, error) bool)) []T {
 	t.Helper()
 	all, err := store.All(rows)
-	must(t, err)
+	testenv.Must(t, err)
 	return all
 }
 
@@ -39,7 +39,7 @@ func crowded(t *testing.T, location string) *DB {
 		}
 		feed(t, db, Source{Kind: "git", Location: "/" + project, Project: project, Options: "{}"}, batch)
 	}
-	must(t, db.Resolve(t.Context()))
+	testenv.Must(t, db.Resolve(t.Context()))
 	return db
 }
 
@@ -47,7 +47,7 @@ func TestPagesOfActivityAreTheWholeListing(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
 		db := crowded(t, newDB())
 		all, busiest := listed(t, db.Activity(t.Context(), "", ActivityQuery{})), "p0@kiln.example"
-		must(t, db.PrepareToServe(t.Context()))
+		testenv.Must(t, db.PrepareToServe(t.Context()))
 		person := listed(t, db.Accounts(t.Context(), busiest, AccountQuery{}))[0].Person
 		since := time.Unix(1_500_000_030, 0)
 		for _, c := range []struct {
@@ -85,7 +85,7 @@ func TestSearchFollowsAnotherProcess(t *testing.T) {
 				t.Error(diff)
 			}
 			_, err := writer.Mark(t.Context(), tess, who, Bot)
-			must(t, err)
+			testenv.Must(t, err)
 			if bots := listed(t, reader.Accounts(t.Context(), "", AccountQuery{Kind: Bot, Search: who})); len(bots) != 1 {
 				t.Errorf("%s is a bot, but the search gave %v", who, bots)
 			}
@@ -106,17 +106,17 @@ func TestADecisionSeesWhatAnotherProcessWrote(t *testing.T) {
 			func() error { _, err := other.Undo(ctx, tess, 3); return err },
 			func() error { _, err := other.EnableSource(ctx, "/wheel", false); return err },
 		} {
-			must(t, write())
+			testenv.Must(t, write())
 			_, err := db.Exclude(ctx, tess, fmt.Sprint("Zoë Potter", i))
-			must(t, err)
+			testenv.Must(t, err)
 			got := testenv.Snapshot(t, db, testenv.PeopleViews...)
 			_, err = other.Heal(ctx, "identities")
-			must(t, err)
+			testenv.Must(t, err)
 			if diff := cmp.Diff(testenv.Snapshot(t, other, testenv.PeopleViews...), got); diff != "" {
 				t.Fatalf("after write %d: %s", i, diff)
 			}
 			_, err = db.Heal(ctx, "identities") // so that it holds the facts again
-			must(t, err)
+			testenv.Must(t, err)
 		}
 	})
 }

@@ -16,9 +16,9 @@ import (
 func importRegistry(t *testing.T, db *DB, registry record.Registry) Imported {
 	t.Helper()
 	var file bytes.Buffer
-	must(t, exchange.WriteSortingHat(&file, registry, time.Now()))
+	testenv.Must(t, exchange.WriteSortingHat(&file, registry, time.Now()))
 	result, err := db.ImportSortingHat(t.Context(), "hat.json", &file, ImportOptions{By: tess})
-	must(t, err)
+	testenv.Must(t, err)
 	return result
 }
 
@@ -61,13 +61,13 @@ func TestAnyRegistryHoldsInAnyOrderAndIsUndone(t *testing.T) {
 			t.Fatalf("seed %d: a repeat recorded %+v", seed, again)
 		}
 		var exported bytes.Buffer
-		must(t, late.ExportSortingHat(t.Context(), &exported))
+		testenv.Must(t, late.ExportSortingHat(t.Context(), &exported))
 		if _, err := exchange.ReadSortingHat(&exported); err != nil {
 			t.Fatalf("seed %d: the export cannot be read: %v", seed, err)
 		}
 		for range 2 {
 			_, err := late.Undo(t.Context(), tess, 0)
-			must(t, err)
+			testenv.Must(t, err)
 		}
 		if diff := cmp.Diff(untouched, settled(t, late)); diff != "" {
 			t.Fatalf("seed %d: after undo: %s", seed, diff)

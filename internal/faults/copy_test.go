@@ -46,16 +46,16 @@ func TestACopyIsOfOneMoment(t *testing.T) {
 	for _, held := range []string{"account", "fact"} {
 		source, target := w.heal.prepare(t, testenv.Postgres(t)), newSite(t, testenv.SQLite(t))
 		conn, err := pgx.Connect(t.Context(), source.location)
-		must(t, err)
+		testenv.Must(t, err)
 		_, err = conn.Exec(t.Context(), "BEGIN; LOCK "+held)
-		must(t, err)
+		testenv.Must(t, err)
 		copying := source.command("copy", target.location)
-		must(t, copying.Start())
-		must(t, awaitWaiter(t.Context(), conn))
+		testenv.Must(t, copying.Start())
+		testenv.Must(t, awaitWaiter(t.Context(), conn))
 		_, err = conn.Exec(t.Context(), "DELETE FROM account; DELETE FROM fact; COMMIT")
-		must(t, err)
-		must(t, copying.Wait())
-		must(t, conn.Close(t.Context()))
+		testenv.Must(t, err)
+		testenv.Must(t, copying.Wait())
+		testenv.Must(t, conn.Close(t.Context()))
 		if !slices.Equal(target.rows(), want) {
 			t.Errorf("held up at %s, the copy saw a later write", held)
 		}

@@ -59,13 +59,13 @@ func TestTheDumpOpensWhole(t *testing.T) {
 
 func loadDump(t *testing.T) site {
 	script, err := os.ReadFile(dumpFile)
-	must(t, err)
+	testenv.Must(t, err)
 	s := newSite(t, testenv.SQLite(t))
 	db, err := sql.Open("sqlite3", s.location)
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = db.ExecContext(t.Context(), "PRAGMA journal_mode = WAL;"+string(script))
-	must(t, err)
-	must(t, db.Close())
+	testenv.Must(t, err)
+	testenv.Must(t, db.Close())
 	return s
 }
 
@@ -77,7 +77,7 @@ func (s site) table(query string) string {
 	columns, rows := s.query(query)
 	slices.SortFunc(rows, slices.Compare)
 	var text strings.Builder
-	must(s.t, csv.NewWriter(&text).WriteAll(append([][]string{columns}, rows...)))
+	testenv.Must(s.t, csv.NewWriter(&text).WriteAll(append([][]string{columns}, rows...)))
 	return text.String()
 }
 
@@ -97,7 +97,7 @@ func (s site) expectRecordedRows() {
 	s.t.Helper()
 	s.run("check")
 	recorded, err := txtar.ParseFile(rowsFile)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	for _, file := range recorded.Files {
 		var got string
 		if slices.Contains(recordedOutputs, file.Name) {
@@ -114,17 +114,17 @@ func (s site) expectRecordedRows() {
 
 func makeDump(t *testing.T) {
 	recipe, err := txtar.ParseFile("testdata/dump.txtar")
-	must(t, err)
+	testenv.Must(t, err)
 	s := newSite(t, testenv.SQLite(t))
-	must(t, txtar.Write(recipe, s.home))
+	testenv.Must(t, txtar.Write(recipe, s.home))
 	oven := filepath.Join(s.home, "oven")
 	commits := []testenv.Commit{{Author: "Eli Ward <eli@kiln.example>", Committer: "Odd \xff <odd@kiln.example>", Message: "KILN-1: cool slower\n\nSigned-off-by: Bo Hale <bo@kiln.example>\n"}}
 	authors, err := os.ReadFile(filepath.Join(s.home, "history"))
-	must(t, err)
+	testenv.Must(t, err)
 	for author := range strings.Lines(string(authors)) {
 		commits = append(commits, testenv.Commit{Author: strings.TrimSpace(author)})
 	}
-	must(t, testenv.AddCommits(oven, commits...))
+	testenv.Must(t, testenv.AddCommits(oven, commits...))
 	forge := gitlabtest.Start(t).AddKiln()
 	forge.Other = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, path, _ := strings.Cut(r.URL.Path, "/oven/")
@@ -134,7 +134,7 @@ func makeDump(t *testing.T) {
 	words := csv.NewReader(strings.NewReader(strings.ReplaceAll(string(recipe.Comment), "$GITLAB", forge.Site.URL())))
 	words.Comma, words.Comment, words.FieldsPerRecord = ' ', '#', -1
 	commands, err := words.ReadAll()
-	must(t, err)
+	testenv.Must(t, err)
 	for _, args := range commands {
 		cmd := s.command(args...)
 		cmd.Env = append(cmd.Env, remote.TokenVariable("", forge.Site.Host)+"="+gitlabtest.Token)
@@ -143,8 +143,8 @@ func makeDump(t *testing.T) {
 		}
 	}
 	script, err := exec.CommandContext(t.Context(), "sqlite3", s.location, ".dump").Output()
-	must(t, err)
+	testenv.Must(t, err)
 	home, err := filepath.EvalSymlinks(s.home)
-	must(t, err)
+	testenv.Must(t, err)
 	write(t, dumpFile, strings.ReplaceAll(string(script), home, "/kiln"))
 }

@@ -31,7 +31,7 @@ var (
 // git running, or the whole group, as the end of a container does.
 func (s site) killAfter(delay time.Duration, group bool, args ...string) bool {
 	cmd := s.command(args...)
-	must(s.t, cmd.Start())
+	testenv.Must(s.t, cmd.Start())
 	victim := cmd.Process.Pid
 	timer := time.AfterFunc(delay, func() {
 		if group {
@@ -44,7 +44,7 @@ func (s site) killAfter(delay time.Duration, group bool, args ...string) bool {
 	if timer.Stop(); cmd.ProcessState.ExitCode() == -1 {
 		return true
 	}
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return false
 }
 
@@ -118,7 +118,7 @@ func TestACloneSurvivesAKilledGit(t *testing.T) {
 	s.run("collect", "file://"+repo)
 	clones, _ := filepath.Glob(filepath.Join(s.home, ".cache", "whodid", "*.git"))
 	write(t, filepath.Join(clones[0], "refs", "heads", "main.lock"), "")
-	must(t, testenv.AddCommits(repo, testenv.Commit{Author: potter(9)}))
+	testenv.Must(t, testenv.AddCommits(repo, testenv.Commit{Author: potter(9)}))
 	s.run("collect")
 	if _, rows := s.query("SELECT sha FROM commits"); len(rows) != 4 {
 		t.Errorf("%d commits, want 4", len(rows))
@@ -127,7 +127,7 @@ func TestACloneSurvivesAKilledGit(t *testing.T) {
 	// The repository around the cache is not taken for a damaged clone.
 	git(t, s.home, "clone", "--quiet", "--bare", repo, ".git")
 	git(t, s.home, "branch", "mine", "main")
-	must(t, os.Remove(filepath.Join(clones[0], "HEAD")))
+	testenv.Must(t, os.Remove(filepath.Join(clones[0], "HEAD")))
 	s.run("collect")
 	git(t, s.home, "rev-parse", "--verify", "mine")
 }
@@ -173,8 +173,8 @@ func awaitWaiter(ctx context.Context, conn *pgx.Conn) (err error) {
 func TestPostgresCrashesDuringAWrite(t *testing.T) {
 	testenv.Postgres(t) // skips if there is none
 	server, err := testenv.StartServer(true)
-	must(t, err)
-	t.Cleanup(func() { must(t, server.Stop()) })
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, server.Stop()) })
 	w := theWorld(t)
 	w.collect.base = testenv.SQLite(t)
 	newSite(t, w.collect.base).run(w.setUp.args...)
@@ -182,13 +182,13 @@ func TestPostgresCrashesDuringAWrite(t *testing.T) {
 	for table, j := range map[string]job{"tally": w.collect, "standing": w.resolutions, "heal_ledger": w.heal} {
 		t.Run(j.name+"/"+table, func(t *testing.T) {
 			location, err := server.NewDatabase()
-			must(t, err)
+			testenv.Must(t, err)
 			s := j.prepare(t, location)
 			conn, err := pgx.Connect(t.Context(), location)
-			must(t, err)
+			testenv.Must(t, err)
 			defer func() { _ = conn.Close(t.Context()) }()
 			_, err = conn.Exec(t.Context(), "BEGIN; LOCK "+table+" IN SHARE MODE")
-			must(t, err)
+			testenv.Must(t, err)
 			var crash errgroup.Group
 			crash.Go(func() error {
 				if err := awaitWaiter(t.Context(), conn); err != nil {
@@ -197,7 +197,7 @@ func TestPostgresCrashesDuringAWrite(t *testing.T) {
 				return server.Restart()
 			})
 			refused(t, s.command(j.args...))
-			must(t, crash.Wait())
+			testenv.Must(t, crash.Wait())
 			s.expectSound()
 			s.run(j.args...)
 			s.expectRows(j.undisturbed(t))
@@ -222,6 +222,6 @@ func TestSeveralWritersShareOneFile(t *testing.T) {
 			return nil
 		})
 	}
-	must(t, writers.Wait())
+	testenv.Must(t, writers.Wait())
 	atOnce.expectRows(inTurn.rows())
 }

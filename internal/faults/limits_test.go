@@ -119,7 +119,7 @@ func TestEndlessFilesAreRefused(t *testing.T) {
 			if c.format == "" { // JSON cannot go on with the NULs of a sparse file
 				text, args = c.start+fill(257, "x"), []string{"collect", "--kind=jira", "file"}
 			}
-			must(t, os.Truncate(write(t, filepath.Join(s.home, "file"), text), 8<<30))
+			testenv.Must(t, os.Truncate(write(t, filepath.Join(s.home, "file"), text), 8<<30))
 			s.expectCapped(1, c.says, args...)
 		})
 	}
@@ -148,7 +148,7 @@ func TestARepositorysMailmapIsBounded(t *testing.T) {
 	write(t, filepath.Join(repo, ".mailmap"), fill(17, fmt.Sprintln(potter(1))))
 	s.expectCapped(1, "limit of 16 MiB", "collect", repo)
 	git(t, repo, "config", "mailmap.blob", git(t, repo, "hash-object", "-w", ".mailmap"))
-	must(t, os.Remove(filepath.Join(repo, ".mailmap")))
+	testenv.Must(t, os.Remove(filepath.Join(repo, ".mailmap")))
 	s.expectCapped(1, "limit of 16 MiB", "collect", repo)
 	s.expectCapped(0, "1 person", "collect", "--no-mailmap", repo)
 }

@@ -40,23 +40,16 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t *testing.T, path, text string) string {
 	t.Helper()
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
 func git(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	output, err := testenv.Git(dir, "", args...)
-	must(t, err)
+	testenv.Must(t, err)
 	return strings.TrimSpace(output)
 }
 
@@ -108,7 +101,7 @@ func (s site) query(query string) (columns []string, rows [][]string) {
 	// SQLite stores email_resolution's times at a fixed width.
 	text := strings.ReplaceAll(s.run("sql", "--format", "csv", query), ".000000Z", "Z")
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return rows[0], rows[1:]
 }
 

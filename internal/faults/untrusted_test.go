@@ -16,7 +16,7 @@ type trap string
 
 func newTrap(t *testing.T) trap {
 	path := filepath.Join(t.TempDir(), "trap")
-	must(t, os.WriteFile(path, []byte("#!/bin/sh\necho \"$0 $*\" >>'"+path+".ran'\nexit 1\n"), 0o700))
+	testenv.Must(t, os.WriteFile(path, []byte("#!/bin/sh\necho \"$0 $*\" >>'"+path+".ran'\nexit 1\n"), 0o700))
 	return trap(path)
 }
 
@@ -47,10 +47,10 @@ func (p trap) arm(t *testing.T, repo string) {
 		git(t, repo, "config", "--file", included, key, value)
 	}
 	for _, folder := range []string{"hooks", "info"} {
-		must(t, os.MkdirAll(filepath.Join(dir, folder), 0o700))
+		testenv.Must(t, os.MkdirAll(filepath.Join(dir, folder), 0o700))
 	}
 	for hook := range strings.FieldsSeq("reference-transaction post-checkout post-index-change pre-auto-gc post-update fsmonitor-watchman") {
-		must(t, os.Symlink(string(p), filepath.Join(dir, "hooks", hook)))
+		testenv.Must(t, os.Symlink(string(p), filepath.Join(dir, "hooks", hook)))
 	}
 	write(t, filepath.Join(dir, "info", "attributes"), "* diff=all filter=all merge=all\n")
 	git(t, repo, "config", "include.path", included)
@@ -64,7 +64,7 @@ func signedRepository(t *testing.T, file, text string) string {
 	signature := "Mira Holt <mira@kiln.example> 1620000000 +0000"
 	commit, err := testenv.Git(repo, "tree "+git(t, repo, "write-tree")+"\nauthor "+signature+"\ncommitter "+signature+
 		"\ngpgsig -----BEGIN PGP SIGNATURE-----\n \n AAAA\n -----END PGP SIGNATURE-----\n\nMix a glaze\n", "hash-object", "-w", "-t", "commit", "--stdin")
-	must(t, err)
+	testenv.Must(t, err)
 	git(t, repo, "update-ref", "HEAD", strings.TrimSpace(commit))
 	return repo
 }
@@ -111,7 +111,7 @@ func TestAPartialCloneFetchesNothing(t *testing.T) {
 			t.Run(name+"/"+remote, func(t *testing.T) {
 				p, repo := newTrap(t), signedRepository(t, kind.file, kind.text)
 				blob := git(t, repo, "rev-parse", "HEAD:"+kind.file)
-				must(t, os.Remove(filepath.Join(repo, ".git", "objects", blob[:2], blob[2:])))
+				testenv.Must(t, os.Remove(filepath.Join(repo, ".git", "objects", blob[:2], blob[2:])))
 				for key, value := range map[string]string{"remote.origin.url": remote, "remote.origin.promisor": "true", "mailmap.blob": "HEAD:.mailmap"} {
 					git(t, repo, "config", key, value)
 				}

@@ -59,7 +59,7 @@ func history(t *testing.T, dir string, count int) string {
 	for i := range commits {
 		commits[i] = testenv.Commit{Author: potter(i), Committer: potter(i % 7), Message: fmt.Sprintf("Mix %s %d\n\nReviewed-by: %s\n", filepath.Base(dir), i, potter(i/3))}
 	}
-	must(t, testenv.AddCommits(dir, commits...))
+	testenv.Must(t, testenv.AddCommits(dir, commits...))
 	return dir
 }
 
