@@ -47,7 +47,7 @@ func (db *DB) Affiliate(ctx context.Context, by Curator, who string, period Empl
 		if e.Organization = name; !declared && affiliation.IsImpersonal(name) {
 			return record.Decision{}, neverAnEmployer(name)
 		}
-		summary := fmt.Sprintf("%s is affiliated with %s", person.Name, e.Organization)
+		summary := fmt.Sprintf("%s is affiliated with %s", cmp.Or(person.Name, person.Email, person.Login), e.Organization)
 		if when := stated(e).When(); when != "" {
 			summary += " " + when
 		}
@@ -199,11 +199,10 @@ var addressReasons = map[affiliation.Rule]string{
 // citeDecision ends the reason, with who decided and when.
 func (a *Affiliation) citeDecision(ctx context.Context, r store.Reader) error {
 	if a.Decision != 0 {
-		entries, err := r.LogBefore(ctx, a.Decision+1, 1)
+		d, err := logEntry(ctx, r, a.Decision)
 		if err != nil {
 			return err
 		}
-		d := entries[0]
 		a.Undoable = d.Action == string(record.Affiliate)
 		a.Reason += fmt.Sprintf(" by %s on %s (decision %d)", d.By, record.DayOf(d.At), d.Number)
 		if d.Reason != "" {

@@ -51,6 +51,16 @@ func parsePlace(location string) (place, bool) {
 	return at.withoutOldAzureHost(), true
 }
 
+// withScheme makes a URL of "github.com/kiln/glaze" and the like, unless there is a file of that name.
+func withScheme(target string) string {
+	if host, _, _ := strings.Cut(target, "/"); publicForges[host] != "" {
+		if _, err := os.Stat(target); err != nil {
+			return "https://" + target
+		}
+	}
+	return target
+}
+
 // withoutOldAzureHost turns ORG.visualstudio.com, with or without its collection, into dev.azure.com/ORG.
 func (p place) withoutOldAzureHost() place {
 	organization, old := strings.CutSuffix(p.host, ".visualstudio.com")
@@ -142,11 +152,7 @@ func (c *collection) find(ctx context.Context, at place) (found forge.Found, err
 // recognizeForge turns a repository's URL into its git history and its forge activity, and an
 // organization's or group's URL into a source that finds those.
 func (c *collection) recognizeForge(ctx context.Context, target string) ([]Source, error) {
-	if host, _, _ := strings.Cut(target, "/"); publicForges[host] != "" {
-		if _, err := os.Stat(target); err != nil {
-			target = "https://" + target
-		}
-	}
+	target = withScheme(target)
 	at, err := c.locate(ctx, target)
 	if err != nil || at.kind == "" {
 		return nil, err

@@ -37,7 +37,9 @@ func (c *collection) recognize(ctx context.Context, target string) ([]Source, er
 	return c.recognizeGit(ctx, target)
 }
 
-var userInfo = regexp.MustCompile(`://[^/]*@`)
+// userInfo matches a URL's login. A password may hold a slash, so what follows a colon is taken for
+// one unless it is a port. Any other @ in a path, as in that of a mailing list, is left alone.
+var userInfo = regexp.MustCompile(`://([^/:\[]*:\d*[^/\d].*|[^/]*)@`)
 
 // withoutPassword makes a URL fit to show.
 func withoutPassword(target string) string { return userInfo.ReplaceAllString(target, "://") }

@@ -1,6 +1,7 @@
 package whodid
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,16 +15,22 @@ import (
 // refuseContradictions fails if a standing decision from the number first on cannot hold together
 // with the earlier ones.
 func refuseContradictions(ctx context.Context, r store.Reader, first int64) error {
-	decisions, err := r.Constraints(ctx)
-	if err != nil || len(decisions) == 0 || decisions[len(decisions)-1].Number < first {
-		return err
-	}
-	said, err := readStatements(ctx, r, decisions)
+	moves, err := r.StandingDecisions(ctx, record.JiraMove)
 	if err != nil {
 		return err
 	}
-	for _, involved := range said.contradictions() {
-		slices.SortFunc(involved, func(a, b *record.Decision) int { return int(a.Number - b.Number) })
+	decisions, err := r.Constraints(ctx)
+	if err != nil {
+		return err
+	}
+	var said statements
+	if len(decisions) > 0 && decisions[len(decisions)-1].Number >= first {
+		if said, err = readStatements(ctx, r, decisions); err != nil {
+			return err
+		}
+	}
+	for _, involved := range append(said.contradictions(), contradictoryMoves(moves)...) {
+		slices.SortFunc(involved, func(a, b *record.Decision) int { return cmp.Compare(a.Number, b.Number) })
 		involved = slices.Compact(involved)
 		latest := involved[len(involved)-1]
 		if latest.Number < first {

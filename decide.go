@@ -78,6 +78,7 @@ func findPair(ctx context.Context, r store.Reader, who, other string) (left, rig
 // Mark records what kind the accounts of a WHO are.
 func (db *DB) Mark(ctx context.Context, by Curator, who string, kind Kind) (Decision, error) {
 	return db.decide(ctx, by, func(tx *store.Tx) (record.Decision, error) {
+		kind = Kind(strings.ToLower(string(kind)))
 		if err := oneOf("kind", kind, record.Kinds); err != nil {
 			return record.Decision{}, err
 		}
@@ -90,9 +91,13 @@ func (db *DB) Mark(ctx context.Context, by Curator, who string, kind Kind) (Deci
 }
 
 // Exclude records that an address, name or login joins nobody. It need not have been seen yet.
+// Of "Name <address>" it takes the address.
 func (db *DB) Exclude(ctx context.Context, by Curator, value string) (Decision, error) {
 	return db.decide(ctx, by, func(*store.Tx) (record.Decision, error) {
-		if value = strings.TrimSpace(value); value == "" {
+		if _, address := splitSignature(value); strings.Contains(address, "@") {
+			value = address
+		}
+		if value = strings.TrimSpace(value); strings.TrimPrefix(value, "@") == "" {
 			return record.Decision{}, invalid(errors.New("give the address, name or login to exclude"))
 		}
 		return saying(record.Step{Action: record.Exclude, Value: value}, fmt.Sprintf("%s joins nobody", value)), nil
@@ -161,9 +166,14 @@ func appendDecision(ctx context.Context, tx *store.Tx, by Curator, decision reco
 	if err := refuseContradictions(ctx, tx.Reader, number); err != nil {
 		return Decision{}, err
 	}
-	log, err := tx.Log(ctx)
+	return logEntry(ctx, tx.Reader, number)
+}
+
+// logEntry returns the entry with a number, which must be in the log.
+func logEntry(ctx context.Context, r store.Reader, number int64) (Decision, error) {
+	entries, err := r.LogBefore(ctx, number+1, 1)
 	if err != nil {
 		return Decision{}, err
 	}
-	return log[number-1], nil
+	return entries[0], nil
 }

@@ -3,6 +3,7 @@ package whodid
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/whodid/whodid/internal/exchange"
@@ -32,6 +33,9 @@ func (db *DB) ImportDecisions(ctx context.Context, r io.Reader) (added int, err 
 		for _, d := range decisions {
 			if len(d.Steps) > 0 && d.Steps[0].Action == record.Erase {
 				continue // it holds only in the database that has its hashes
+			}
+			if d.Undoes != 0 && here[d.Undoes] == 0 {
+				return invalid(fmt.Errorf("entry %d undoes an erasure, which cannot be undone", d.Number))
 			}
 			if summaries[d.Number] = d.Summary; d.Undoes != 0 {
 				undo := undoing(here[d.Undoes], summaries[d.Undoes])

@@ -10,6 +10,7 @@ import (
 	"github.com/whodid/whodid/identity"
 	"github.com/whodid/whodid/internal/erasure"
 	"github.com/whodid/whodid/internal/exchange"
+	"github.com/whodid/whodid/internal/limit"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"
 	"github.com/whodid/whodid/internal/store"
@@ -77,7 +78,10 @@ func (db *DB) ImportMapping(ctx context.Context, r io.Reader, options ImportOpti
 
 // blameFile makes a fault in a file an ErrInvalid, and leaves other errors as they are.
 func blameFile(err error) error {
-	if _, ok := errors.AsType[*exchange.Error](err); ok {
+	_, malformed := errors.AsType[*exchange.Error](err)
+	_, badRow := errors.AsType[*identity.RowError](err)
+	_, tooLarge := errors.AsType[*limit.Error](err)
+	if malformed || badRow || tooLarge {
 		return invalid(err)
 	}
 	return err

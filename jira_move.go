@@ -26,7 +26,7 @@ func (db *DB) MoveJira(ctx context.Context, by Curator, from, to string) (Decisi
 		if from == "" || to == "" || from == to {
 			return record.Decision{}, invalid(errors.New("name two different Jira hosts, the old one first"))
 		}
-		if err := checkMove(ctx, tx.Reader, from, to); err != nil {
+		if err := checkJiraHosts(ctx, tx.Reader, from, to); err != nil {
 			return record.Decision{}, err
 		}
 		return saying(record.Step{Action: record.JiraMove, Value: from + " " + to}, fmt.Sprintf("the Jira at %s moved to %s", from, to)), nil
@@ -41,26 +41,43 @@ func jiraHost(sources []Source, name string) string {
 	return jira.Host(strings.TrimSpace(name))
 }
 
-// checkMove refuses a mistyped host, and a move that contradicts the standing ones.
-func checkMove(ctx context.Context, r store.Reader, from, to string) error {
+// checkJiraHosts refuses a mistyped host.
+func checkJiraHosts(ctx context.Context, r store.Reader, hosts ...string) error {
 	known, err := r.JiraHosts(ctx)
 	if err != nil {
 		return err
 	}
-	for _, host := range []string{from, to} {
+	for _, host := range hosts {
 		if !slices.Contains(known, host) {
 			return notFound(fmt.Errorf("nothing was collected from a Jira at %s; the known hosts are %q", host, known))
 		}
 	}
-	moves, err := r.JiraMoves(ctx)
-	if err != nil {
-		return err
-	}
-	if moves[from] != "" {
-		return conflict(fmt.Errorf("%s has already moved to %s; undo that first", from, moves[from]))
-	}
-	if end, _ := moves.Destination(to); end == from {
-		return conflict(fmt.Errorf("%s has moved to %s, so not the other way; undo that first", to, from))
-	}
 	return nil
+}
+
+// contradictoryMoves returns each set of moves that sends a host to two places, or in a circle.
+func contradictoryMoves(decisions []record.Decision) (found [][]*record.Decision) {
+	type move struct {
+		to       string
+		decision *record.Decision
+	}
+	moves := map[string]move{} // by the old host; it never holds a circle
+	for i, d := range decisions {
+		for _, step := range d.Steps {
+			from, to, _ := strings.Cut(step.Value, " ")
+			chain, end := []*record.Decision{&decisions[i]}, to
+			for ; end != from && moves[end].to != ""; end = moves[end].to {
+				chain = append(chain, moves[end].decision)
+			}
+			switch earlier, moved := moves[from]; {
+			case moved && earlier.to != to:
+				found = append(found, []*record.Decision{earlier.decision, &decisions[i]})
+			case end == from:
+				found = append(found, chain)
+			default:
+				moves[from] = move{to, &decisions[i]}
+			}
+		}
+	}
+	return found
 }

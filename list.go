@@ -2,10 +2,12 @@ package whodid
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/store"
@@ -13,7 +15,7 @@ import (
 
 // People lists people, those who wrote the most first: all, or each one that a WHO could mean.
 func (db *DB) People(ctx context.Context, who string, query PeopleQuery) iter.Seq2[Person, error] {
-	err := db.checkProject(ctx, query.Project)
+	err := db.checkListing(ctx, query.Project, query.Limit)
 	if err == nil && query.Organization != "" {
 		query.Organization, err = db.findOrganization(ctx, query.Organization)
 	}
@@ -32,7 +34,7 @@ func (db *DB) People(ctx context.Context, who string, query PeopleQuery) iter.Se
 
 // Accounts lists accounts by id: all, or those of a WHO.
 func (db *DB) Accounts(ctx context.Context, who string, query AccountQuery) iter.Seq2[Account, error] {
-	err := db.narrow(ctx, who, query.Project, &query.IDs)
+	err := db.narrow(ctx, who, query.Project, query.Limit, &query.IDs)
 	if err == nil && query.Kind != "" {
 		err = oneOf("kind", query.Kind, record.Kinds)
 	}
@@ -44,9 +46,12 @@ func (db *DB) Accounts(ctx context.Context, who string, query AccountQuery) iter
 
 // Activity lists roles, the newest first: everybody's, or those of a WHO.
 func (db *DB) Activity(ctx context.Context, who string, query ActivityQuery) iter.Seq2[Activity, error] {
-	err := db.narrow(ctx, who, query.Project, &query.Accounts)
+	err := db.narrow(ctx, who, query.Project, query.Limit, &query.Accounts)
 	if err == nil && query.Role != "" {
 		err = oneOf("role", query.Role, record.RoleNames)
+	}
+	if err == nil {
+		err = checkPeriod(query.Since, query.Until)
 	}
 	if err != nil {
 		return store.Failed[Activity](err)
@@ -69,9 +74,9 @@ func (db *DB) SQL(ctx context.Context, query string, out ResultWriter) error {
 	return db.store.ReadOnly(ctx, query, out)
 }
 
-// narrow checks a listing's project, and sets ids to the accounts of a WHO, if one is given.
-func (db *DB) narrow(ctx context.Context, who, project string, ids *[]string) error {
-	if err := db.checkProject(ctx, project); err != nil || who == "" {
+// narrow checks a listing's project and limit, and sets ids to the accounts of a WHO, if one is given.
+func (db *DB) narrow(ctx context.Context, who, project string, limit int, ids *[]string) error {
+	if err := db.checkListing(ctx, project, limit); err != nil || who == "" {
 		return err
 	}
 	found, err := find(ctx, db.store.Reader, who)
@@ -81,6 +86,21 @@ func (db *DB) narrow(ctx context.Context, who, project string, ids *[]string) er
 	accounts, err := found.listed(ctx, db.store.Reader)
 	*ids = accountIDs(accounts)
 	return err
+}
+
+func (db *DB) checkListing(ctx context.Context, project string, limit int) error {
+	if limit < 0 {
+		return invalid(fmt.Errorf("a limit is a positive number, or 0 for none, and not %d", limit))
+	}
+	return db.checkProject(ctx, project)
+}
+
+// checkPeriod takes an exclusive end. A zero time leaves that end open.
+func checkPeriod(since, until time.Time) error {
+	if !until.IsZero() && !since.Before(until) {
+		return invalid(errors.New("the period ends before it begins"))
+	}
+	return nil
 }
 
 // checkProject keeps a mistyped project from looking like an idle one.

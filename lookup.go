@@ -35,7 +35,8 @@ func (db *DB) LookUp(ctx context.Context, values []string) ([]Answer, error) {
 	}
 	keys := make([]string, len(values))
 	for i, value := range values {
-		keys[i] = record.Text(record.FoldAddress(strings.TrimPrefix(bareAddress(strings.TrimSpace(value)), "@")))
+		_, bare := splitSignature(value)
+		keys[i] = record.Text(record.FoldAddress(strings.TrimPrefix(bare, "@")))
 	}
 	answers := make([]Answer, len(values))
 	err := db.store.View(ctx, func(r store.Reader) error {

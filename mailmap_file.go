@@ -25,7 +25,7 @@ import (
 func (db *DB) ImportMailmap(ctx context.Context, location string, r io.Reader, options ImportOptions) (result Imported, err error) {
 	text, err := exchange.ReadText(r)
 	if err != nil {
-		return result, err
+		return result, blameFile(err)
 	}
 	lines, notes := git.AppendMailmap(nil, filepath.Base(location), text), ignoredLines(text)
 	if len(lines) == 0 {
@@ -60,8 +60,11 @@ func (db *DB) ImportMailmap(ctx context.Context, location string, r io.Reader, o
 		}
 		return store.NewWriter(source).Write(ctx, tx, record.Batch{Evidence: lines, Restates: []record.EvidenceType{record.MailmapLine}})
 	})
+	if err != nil {
+		return Imported{}, err
+	}
 	result.Notes = notes
-	return result, err
+	return result, nil
 }
 
 func ignoredLines(text string) (notes []string) {

@@ -59,7 +59,11 @@ func (db *DB) findOrganization(ctx context.Context, spelling string) (string, er
 
 // spellings returns the name, aliases and domains, folded.
 func (o Organization) spellings() []string {
-	all := slices.Concat([]string{o.Name}, o.Aliases, o.Domains)
+	all := append([]string{o.Name}, o.Aliases...)
+	for _, spelled := range o.Domains {
+		domain, _, _ := strings.Cut(spelled, " ") // without the remarks of spellDomains
+		all = append(all, domain)
+	}
 	for i := range all {
 		all[i] = record.FoldName(all[i])
 	}

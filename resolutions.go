@@ -3,7 +3,6 @@ package whodid
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"iter"
 
@@ -38,9 +37,7 @@ func (db *DB) ImportResolutions(ctx context.Context, r io.Reader, options Import
 
 func (db *DB) ingest(ctx context.Context, rows iter.Seq2[identity.ResolutionRow, error]) (identity.Result, error) {
 	result, err := identity.NewTable(db.store.DB()).Ingest(ctx, rows)
-	if _, bad := errors.AsType[*identity.RowError](err); bad {
-		return result, invalid(err)
-	} else if err != nil {
+	if err != nil {
 		return result, blameFile(err)
 	}
 	return result, db.Resolve(ctx)

@@ -33,7 +33,7 @@ type SuggestionQuery struct {
 
 // Suggestions lists doubtful links, best first.
 func (db *DB) Suggestions(ctx context.Context, query SuggestionQuery) (found []Suggestion, err error) {
-	if err := db.checkProject(ctx, query.Project); err != nil {
+	if err := db.checkListing(ctx, query.Project, query.Limit); err != nil {
 		return nil, err
 	}
 	doubts := store.DoubtQuery{Project: query.Project, Limit: query.Limit}

@@ -17,7 +17,7 @@ const maxRulesMiB = 4
 func (db *DB) ImportRules(ctx context.Context, r io.Reader) error {
 	text, err := io.ReadAll(limit.NewReader(r, "the file", maxRulesMiB))
 	if err != nil {
-		return err
+		return blameFile(err)
 	}
 	if _, err := automation.Load(string(text)); err != nil {
 		return invalid(err)

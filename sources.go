@@ -28,6 +28,9 @@ func (db *DB) EnableSource(ctx context.Context, location string, enabled bool) (
 }
 
 func (db *DB) changeSources(ctx context.Context, location string, change func(*Source)) (changed []Source, err error) {
+	if strings.TrimSpace(location) == "" {
+		return nil, invalid(errors.New("give the source's path or URL"))
+	}
 	err = db.update(ctx, func(tx *store.Tx) error {
 		sources, err := tx.Sources(ctx)
 		if err != nil {
@@ -43,7 +46,7 @@ func (db *DB) changeSources(ctx context.Context, location string, change func(*S
 			}
 		}
 		if len(changed) == 0 {
-			return notFound(fmt.Errorf("there is no source at %s; `whodid sources` lists them", location))
+			return notFound(fmt.Errorf("there is no source at %s; `whodid sources` lists them", withoutPassword(location)))
 		}
 		return nil
 	})
@@ -53,7 +56,7 @@ func (db *DB) changeSources(ctx context.Context, location string, change func(*S
 // isAt allows a relative path, also one that no longer exists, and a URL with or without ".git".
 // A forge's URL may be spelt as for collect, and a group's stands for its members too.
 func isAt(source Source, location string) bool {
-	if at, ok := parsePlace(location); ok && isOnForge(source) {
+	if at, ok := parsePlace(withScheme(location)); ok && isOnForge(source) {
 		return strings.HasPrefix(source.Location+"/", at.at(strings.ToLower(at.path)).location()+"/")
 	}
 	if !filepath.IsAbs(source.Location) {

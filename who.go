@@ -39,14 +39,31 @@ func find(ctx context.Context, r store.Reader, who string) (match, error) {
 			return m, err
 		}
 		if len(m.accounts) > 0 {
-			if m.single = query.IDs != nil; strings.Contains(who, "@") && query.Addresses != nil {
+			m.single = query.IDs != nil
+			if strings.Contains(who, "@") && query.Addresses != nil && query.Name == "" {
 				m.address = query.Addresses[0]
+				return m.narrowedByName(ctx, r)
 			}
 			return m, nil
 		}
 	}
-	return m, notFound(fmt.Errorf("nobody matches %q", who))
+	return m, nobodyMatches(who)
 }
+
+// narrowedByName lets the name in "Name <address>" choose among those who share the address.
+func (m match) narrowedByName(ctx context.Context, r store.Reader) (match, error) {
+	name, _ := splitSignature(m.who)
+	if record.FoldName(name) == "" || m.one() == nil {
+		return m, nil
+	}
+	accounts, err := store.All(r.Accounts(ctx, AccountQuery{IDs: accountIDs(m.accounts), Name: name, AsPreferred: true}))
+	if err == nil && len(accounts) == 0 {
+		err = nobodyMatches(m.who)
+	}
+	return match{who: m.who, accounts: accounts}, err
+}
+
+func nobodyMatches(who string) error { return notFound(fmt.Errorf("nobody matches %q", who)) }
 
 // readings lists what a WHO could be, the likeliest first.
 func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, error) {
@@ -61,8 +78,14 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 	if login, ok := strings.CutPrefix(who, "@"); ok && login != "" {
 		return []AccountQuery{{Logins: []string{record.LowerASCII(login)}}, {Former: login}, {Name: who}}, nil
 	}
+	name, address := splitSignature(who)
+	if address == "" { // as git prints a signature that has none
+		if record.FoldName(name) == "" {
+			return nil, nil
+		}
+		return []AccountQuery{{Name: name, Addresses: []string{""}}}, nil
+	}
 	if strings.Contains(who, "@") {
-		address := bareAddress(who)
 		addresses := []string{record.FoldAddress(address)}
 		return []AccountQuery{{IDs: []string{who}}, {Addresses: addresses}, {Former: address}, {Name: who}}, nil
 	}
@@ -74,12 +97,14 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 	return queries, nil
 }
 
-// bareAddress takes the address out of "Name <address>", as git prints it.
-func bareAddress(who string) string {
-	if open := strings.LastIndex(who, "<"); open >= 0 {
-		return strings.TrimSuffix(who[open+1:], ">")
+// splitSignature reads "Name <address>", as git prints it. Any other text is returned as the address.
+func splitSignature(text string) (name, address string) {
+	text = strings.TrimSpace(text)
+	open := strings.LastIndex(text, "<")
+	if open < 0 {
+		return "", text
 	}
-	return who
+	return text[:open], strings.TrimSpace(strings.TrimSuffix(text[open+1:], ">"))
 }
 
 // one fails if the accounts are not all one person's. Accounts of one other kind count as one.

@@ -145,6 +145,9 @@ func shortestChain(person, from, to []Account) []Account {
 	var queue [][]Account
 	reached := map[string]bool{}
 	for _, a := range from {
+		if at := slices.IndexFunc(person, func(b Account) bool { return b.ID == a.ID }); at >= 0 {
+			a = person[at] // as it was recorded, like the rest of the chain
+		}
 		a.Link, reached[a.ID] = Link{}, true
 		queue = append(queue, []Account{a})
 	}
@@ -167,12 +170,12 @@ func (c *Comparison) explainApart(ctx context.Context, r store.Reader, left, rig
 	if err := c.addSplits(ctx, r, left, right); err != nil {
 		return err
 	}
-	doubts, err := r.Doubts(ctx, store.DoubtQuery{Accounts: accountIDs(left)})
+	doubts, err := suggestions(ctx, r, store.DoubtQuery{Accounts: accountIDs(left)})
 	if err != nil {
 		return err
 	}
 	for _, d := range doubts {
-		if others := accountIDs(right); slices.Contains(others, d.Account) || slices.Contains(others, d.Other) {
+		if others := accountIDs(right); slices.Contains(others, d.Account.ID) || slices.Contains(others, d.Other.ID) {
 			c.For, c.Apart = append(c.For, d.For...), append(c.Apart, d.Against...)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/whodid/whodid"
+	"github.com/whodid/whodid/internal/store"
 )
 
 // app is what all commands share.
@@ -40,7 +41,7 @@ func Main() int {
 	}
 	a := &app{in: os.Stdin, out: bufio.NewWriterSize(stdout, 1<<16), messages: os.Stderr}
 	failed, err := a.root().ExecuteContextC(ctx)
-	if err = errors.Join(err, a.out.Flush()); err == nil {
+	if err = cmp.Or(err, a.out.Flush()); err == nil {
 		return 0
 	}
 	if ctx.Err() != nil {
@@ -119,7 +120,26 @@ WHO is an address, an @login, a name, or the id of a person or an account.`,
 			root.AddCommand(command)
 		}
 	}
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes `help NONSENSE` and `completion NONSENSE` wrong usage. Cobra would print
+// help and exit 0, and a shell would then read that help as its completion script.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		case "completion":
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // only then are its arguments checked
+		}
+	}
 }
 
 // action is the work of a command.
@@ -144,11 +164,22 @@ func (a *app) open(options whodid.Options, work action) func(*cobra.Command, []s
 		} else if err != nil {
 			return err
 		}
-		return errors.Join(work(cmd.Context(), db, args), db.Close())
+		return errors.Join(asUsage(work(cmd.Context(), db, args)), db.Close())
 	}
 }
 
 func (a *app) database() string { return cmp.Or(a.location, os.Getenv("WHODID_DB"), "whodid.db") }
+
+// program is how a command that we suggest begins, so that it reaches the same database when pasted.
+func (a *app) program() string {
+	switch {
+	case a.location == "":
+		return "whodid"
+	case store.IsPostgres(a.location):
+		return "whodid --db URL" // the real one may hold a password
+	}
+	return "whodid --db " + shellWord(a.location)
+}
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 

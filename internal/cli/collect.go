@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -25,17 +26,20 @@ func (a *app) collectCommand() *cobra.Command {
   whodid collect --project kiln https://git.kiln.example/glaze.git
   whodid collect https://github.com/kiln/glaze
   whodid collect --exclude 'sandbox-*' https://github.com/kiln`,
-		RunE: a.withNewDB(func(ctx context.Context, db *whodid.DB, args []string) error {
-			var done func()
-			options.Progress, done = a.showProgress()
-			runs, err := db.Collect(ctx, args, options)
-			done()
-			if !slices.ContainsFunc(runs, func(run whodid.Run) bool { return run.Err == nil || run.Activities > 0 }) || ctx.Err() != nil {
-				return asUsage(err)
-			}
-			a.sayRuns(runs)
-			return errors.Join(err, a.saySummary(ctx, db))
-		}),
+	}
+	collect := func(ctx context.Context, db *whodid.DB, args []string) error {
+		var done func()
+		options.Progress, done = a.showProgress()
+		runs, err := db.Collect(ctx, args, options)
+		done()
+		if !slices.ContainsFunc(runs, func(run whodid.Run) bool { return run.Err == nil || run.Activities > 0 }) || ctx.Err() != nil {
+			return err
+		}
+		a.sayRuns(runs)
+		return errors.Join(err, a.saySummary(ctx, db))
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.open(whodid.Options{MustExist: len(args) == 0}, collect)(cmd, args)
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Project, "project", "", "the `project` that the sources belong to (default \"default\"); with no source, the one to refresh")
@@ -66,7 +70,7 @@ func describeProgress(p whodid.Progress) string {
 	if p.Source.Location == "" {
 		return "Working out who is who"
 	}
-	name := p.Source.Location[strings.LastIndex(p.Source.Location, "/")+1:]
+	name := path.Base(strings.TrimSuffix(p.Source.Location, "/*")) // which ends a group's
 	if p.Status != "" {
 		return name + ": " + p.Status
 	}
@@ -169,10 +173,6 @@ var summaryColumns = []column[whodid.Person]{
 }
 
 func (a *app) sayNextSteps(top []whodid.Person, census whodid.Census) {
-	command := "  whodid "
-	if a.location != "" && !store.IsPostgres(a.location) { // a URL may hold a password
-		command += "--db " + shellWord(a.location) + " "
-	}
 	example := slices.MaxFunc(top, func(p, q whodid.Person) int { return int(min(p.Accounts, 2) - min(q.Accounts, 2)) })
 	steps := [][2]string{{"people", "everybody"}, {"why " + example.ID, "the evidence for one person"}}
 	if census.Suggestions > 0 {
@@ -181,6 +181,6 @@ func (a *app) sayNextSteps(top []whodid.Person, census whodid.Census) {
 	a.say()
 	a.say("Next:")
 	for _, step := range steps {
-		a.say(fmt.Sprintf("%s%-41s # %s", command, step[0], step[1]))
+		a.say(fmt.Sprintf("  %s %-41s # %s", a.program(), step[0], step[1]))
 	}
 }

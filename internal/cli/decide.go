@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/user"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,7 +45,7 @@ func (a *app) decisionCommand(use, short string, args cobra.PositionalArgs, deci
 		if err == nil {
 			a.sayDecision(decision)
 		}
-		return asUsage(err)
+		return err
 	})
 	return cmd
 }
@@ -71,7 +70,7 @@ func (a *app) decisionCommands() []*cobra.Command {
 			}),
 		a.decisionCommand("mark WHO KIND", "Say that WHO is a human, bot, agent, relay, placeholder or deleted", cobra.ExactArgs(2),
 			func(ctx context.Context, db *whodid.DB, by whodid.Curator, args []string) (whodid.Decision, error) {
-				return db.Mark(ctx, by, args[0], whodid.Kind(strings.ToLower(args[1])))
+				return db.Mark(ctx, by, args[0], whodid.Kind(args[1]))
 			}),
 		a.decisionCommand("exclude VALUE", "Say that an address, name or login joins nobody", cobra.ExactArgs(1),
 			func(ctx context.Context, db *whodid.DB, by whodid.Curator, args []string) (whodid.Decision, error) {

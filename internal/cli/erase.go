@@ -29,7 +29,7 @@ Their activity stays, under an anonymous person. It shows what will go, and asks
 	cmd.RunE = a.withDB(func(ctx context.Context, db *whodid.DB, args []string) error {
 		erasure, err := db.PlanErasure(ctx, args[0], options)
 		if err != nil {
-			return asUsage(err)
+			return err
 		}
 		if a.sayErasure(erasure); dryRun {
 			a.say(dryRunNote)

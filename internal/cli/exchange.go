@@ -37,18 +37,22 @@ func formatGroup(use, short string, formats ...*cobra.Command) *cobra.Command {
 func (a *app) importFormat(name, short string, read func(context.Context, *whodid.DB, io.Reader) error) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " FILE", Short: short, Args: cobra.ExactArgs(1),
-		RunE: a.withNewDB(func(ctx context.Context, db *whodid.DB, args []string) (err error) {
-			file := a.in
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			a.started = true
+			file := a.in // it is opened first, so that a mistyped name leaves no new database
 			if args[0] != "-" {
 				if file, err = os.Open(args[0]); err != nil {
 					return err
 				}
 			}
-			if err = read(ctx, db, file); err != nil {
-				err = fmt.Errorf("%s: %w", args[0], err)
-			}
+			err = a.withNewDB(func(ctx context.Context, db *whodid.DB, _ []string) error {
+				if err := read(ctx, db, file); err != nil {
+					return errors.New(args[0] + ": " + err.Error()) // not wrapped: a fault in a file is no wrong usage
+				}
+				return nil
+			})(cmd, args)
 			return errors.Join(err, file.Close())
-		}),
+		},
 	}
 }
 

@@ -95,7 +95,7 @@ func (a *app) importMailmap() *cobra.Command {
 			return err
 		}
 		if a.sayImported(result, options); !options.DryRun && len(result.Changes) > 0 {
-			a.say("To take it back: whodid sources disable ", shellWord(location))
+			a.say("To take it back: ", a.program(), " sources disable ", shellWord(location))
 		}
 		return nil
 	})
@@ -151,7 +151,7 @@ func (a *app) sayImported(result whodid.Imported, options whodid.ImportOptions) 
 	if options.DryRun {
 		a.say(dryRunNote)
 	} else if result.Decision.Number != 0 {
-		a.say(fmt.Sprintf("To take it back: whodid undo %d", result.Decision.Number))
+		a.say(fmt.Sprintf("To take it back: %s undo %d", a.program(), result.Decision.Number))
 	}
 }
 

@@ -21,7 +21,7 @@ Nothing is fetched. An interrupted heal resumes, and an upgrade that changes the
 			for _, entry := range entries {
 				a.say(fmt.Sprintf("Healed %s under the rules %s.", entry.Step, entry.Version))
 			}
-			return asUsage(err)
+			return err
 		}),
 	}
 }

@@ -53,7 +53,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			who, other := s.Sides()
 			a.say(fmt.Sprintf("%.2f  %s  and  %s", s.Score, s.Account.Label(), s.Other.Label()))
 			a.sayEvidence(s.For, s.Against)
-			a.say("  decide   whodid merge|split ", shellWord(who), " ", shellWord(other))
+			a.say("  decide   ", a.program(), " merge|split ", shellWord(who), " ", shellWord(other))
 			a.say()
 		}
 		return nil

@@ -34,7 +34,7 @@ Until a token is made, anybody on this machine may use them, and no other machin
 			return err
 		}
 		if err := db.SetInterval(ctx, *every); err != nil {
-			return asUsage(err)
+			return err
 		}
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return server.Serve(ctx) })

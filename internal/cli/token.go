@@ -52,7 +52,7 @@ func (a *app) createTokenCommand() *cobra.Command {
 			fmt.Fprintf(a.messages, "This %s token is shown only once. From now on the server asks everybody for a token.\n", access)
 			a.say(secret)
 		}
-		return asUsage(err)
+		return err
 	})
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,7 @@ func (a *app) whyCommand() *cobra.Command {
 	}
 	var inJSON bool
 	cmd.Flags().Func("format", "text or json", func(value string) error {
+		value = strings.ToLower(value)
 		if inJSON = value == "json"; !inJSON && value != "text" && value != "table" {
 			return errors.New("it is text or json")
 		}
@@ -40,7 +42,7 @@ func (a *app) whyCommand() *cobra.Command {
 func show[T any](a *app, inJSON bool, answer T, err error, say func(T)) error {
 	switch {
 	case err != nil:
-		return asUsage(err)
+		return err
 	case inJSON:
 		fmt.Fprintln(a.out, encodeJSON(answer, "  "))
 	default:

@@ -25,7 +25,7 @@ func (a *app) workerCommand() *cobra.Command {
 	cmd.RunE = a.withDB(func(ctx context.Context, db *whodid.DB, _ []string) error {
 		if cmd.Flags().Changed("every") {
 			if err := db.SetInterval(ctx, every); err != nil {
-				return asUsage(err)
+				return err
 			}
 		}
 		return a.keepSchedule(ctx, db, jobs.Options{})
