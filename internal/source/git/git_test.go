@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -143,7 +144,21 @@ func TestCloningNeverAsksForCredentials(t *testing.T) {
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	_, _, err := Cache{Dir: t.TempDir()}.Fetch(t.Context(), server.URL+"/glaze.git")
 	if _, asked := os.Stat(askpass + ".asked"); err == nil || asked == nil {
-		t.Errorf("the clone ended with %v, and looking for a prompt with %v", err, asked)
+		t.Fatalf("the clone ended with %v, and looking for a prompt with %v", err, asked)
+	}
+	if !strings.Contains(err.Error(), "needs a token") {
+		t.Errorf("the error does not say what to do: %v", err)
+	}
+}
+
+func TestACommitFromSubversionTellsNoTimeZone(t *testing.T) {
+	const converted = "Fix\n\ngit-svn-id: svn://svn.kiln.example/trunk@7 0b5e55ed-0000-0000-0000-000000000000"
+	noon := time.Date(2009, 5, 1, 12, 0, 0, 0, time.UTC)
+	for message, known := range map[string]bool{converted: false, "Fix": true} {
+		dir := testenv.Repository(t, testenv.Commit{Author: "bhale <bhale@kiln.example>", At: noon, Message: message})
+		if zone := collect(t, dir, "").Activities[0].Roles[0].Zone; zone != (record.Zone{Known: known}) {
+			t.Errorf("%q has the zone %+v", message, zone)
+		}
 	}
 }
 

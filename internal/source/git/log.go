@@ -168,6 +168,9 @@ func (r Repository) readCommits(ctx context.Context, tips, known []string, emit 
 
 func (c *commit) activity(trailers signatures) record.Activity {
 	authored, zone := parseDate(c.authored)
+	if zone.Minutes == 0 && strings.Contains(c.message, "\ngit-svn-id: ") {
+		zone = record.Zone{} // Subversion keeps UTC, which says nothing of the author's clock
+	}
 	committed, _ := parseDate(c.committedAt)
 	var found [8]record.Role
 	roles := append(found[:0],

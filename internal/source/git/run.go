@@ -104,11 +104,15 @@ type Error struct {
 	Message string
 }
 
+// plainly rewords git's complaints. Forges ask for a login also where there is no repository.
+var plainly = strings.NewReplacer("fatal: ", "",
+	"terminal prompts disabled", "the repository does not exist, or needs a token or a git credential helper")
+
 func (e *Error) Error() string {
 	if e.Message == "" {
 		return fmt.Sprintf("git exited with status %d", e.Status)
 	}
-	return "git: " + strings.ReplaceAll(e.Message, "fatal: ", "")
+	return "git: " + plainly.Replace(e.Message)
 }
 
 // isNoAnswer reports the status 1, by which config and merge-base say that there is none.
