@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -88,7 +89,9 @@ func (c *Client) get(ctx context.Context, address string, into any) (page, error
 	reply, err := c.http.Do(ctx, remote.Request{
 		URL: address, Quota: quota, Check: func(reply *remote.Reply) error { return reply.Decode(into) },
 	})
-	if err != nil {
+	if c.authorized && remote.HasStatus(err, http.StatusUnauthorized) {
+		return page{}, fmt.Errorf("%w; the token for %s is wrong or has expired", err, c.host)
+	} else if err != nil {
 		return page{}, err
 	}
 	return page{next: reply.Link("next"), date: remote.ServerTime(reply.Header)}, nil

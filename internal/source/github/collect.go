@@ -129,9 +129,12 @@ func (c *collector) stop(err error) error {
 
 func (c *collector) open(ctx context.Context, cursor string) error {
 	page, err := c.get(ctx, c.api+"/repos/"+c.Path, &c.repo)
-	if remote.HasStatus(err, http.StatusNotFound) && !c.authorized {
+	switch missing := remote.HasStatus(err, http.StatusNotFound); {
+	case missing && !c.authorized:
 		return fmt.Errorf("%w; a private repository needs %s", err, c.tokenVariable)
-	} else if err != nil {
+	case missing:
+		return fmt.Errorf("%w; check the address, and that the token for %s may read the repository", err, c.host)
+	case err != nil:
 		return err
 	}
 	if c.repo.ID <= 0 || c.repo.FullName == "" {

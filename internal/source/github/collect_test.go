@@ -220,6 +220,16 @@ func TestWithoutAToken(t *testing.T) {
 	}
 }
 
+func TestARefusalSaysWhatToCheck(t *testing.T) {
+	server := start(t, nil)
+	for token, want := range map[string]string{fake.Token: "check the address", "expired": "is wrong or has expired"} {
+		t.Setenv(server.TokenVariable(), token)
+		if err := newSink(server.Host).run(t.Context(), ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the token %q gave %v", token, err)
+		}
+	}
+}
+
 func TestATokenThatMayNotReadAddresses(t *testing.T) {
 	server, _ := glaze(t)
 	server.NoEmailScope = true
