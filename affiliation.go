@@ -111,8 +111,7 @@ func findPerson(ctx context.Context, r store.Reader, who string) (Person, []reco
 			return Person{}, nil, err
 		}
 	}
-	busiest := slices.MaxFunc(named, func(a, b Account) int { return cmp.Compare(a.Activities, b.Activities) })
-	return people[0], []record.Target{{Account: uuid.MustParse(busiest.UUID)}}, nil
+	return people[0], []record.Target{{Account: uuid.MustParse(mostActive(named).UUID)}}, nil
 }
 
 // Affiliation is one ground for counting a person's work for an organization.

@@ -26,7 +26,7 @@ func (db *DB) Merge(ctx context.Context, by Curator, who, other string) (Decisio
 			return record.Decision{}, err
 		}
 		for _, s := range []side{left, right} {
-			if !slices.ContainsFunc(s.meant, func(a Account) bool { return a.Kind == Human }) {
+			if !slices.ContainsFunc(s.meant, isHuman) {
 				return record.Decision{}, notHuman(s)
 			}
 		}

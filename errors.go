@@ -29,7 +29,7 @@ func conflict(err error) error { return kindedError{err, ErrConflict} }
 // AmbiguousError says that a WHO could mean several people.
 type AmbiguousError struct {
 	Who        string
-	Candidates []Account // one account of each
+	Candidates []Account // of each, the most active account that the WHO matches
 }
 
 func (e *AmbiguousError) Error() string {

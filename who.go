@@ -38,6 +38,10 @@ func find(ctx context.Context, r store.Reader, who string) (match, error) {
 		if m.accounts, err = store.All(r.Accounts(ctx, query)); err != nil {
 			return m, err
 		}
+		if query.Name != "" && slices.ContainsFunc(m.accounts, isHuman) {
+			// A relay sends under the name of the person for whom it speaks, so it is no namesake.
+			m.accounts = slices.DeleteFunc(m.accounts, func(a Account) bool { return a.Kind == Relay })
+		}
 		if len(m.accounts) > 0 {
 			m.single = query.IDs != nil
 			if strings.Contains(who, "@") && query.Addresses != nil && query.Name == "" {
@@ -61,6 +65,12 @@ func (m match) narrowedByName(ctx context.Context, r store.Reader) (match, error
 		err = nobodyMatches(m.who)
 	}
 	return match{who: m.who, accounts: accounts}, err
+}
+
+func isHuman(a Account) bool { return a.Kind == Human }
+
+func mostActive(accounts []Account) Account {
+	return slices.MaxFunc(accounts, func(a, b Account) int { return cmp.Compare(a.Activities, b.Activities) })
 }
 
 func nobodyMatches(who string) error { return notFound(fmt.Errorf("nobody matches %q", who)) }
@@ -110,14 +120,16 @@ func splitSignature(text string) (name, address string) {
 // one fails if the accounts are not all one person's. Accounts of one other kind count as one.
 func (m match) one() error {
 	var candidates []Account
-	seen := map[string]bool{}
+	index := map[string]int{}
 	for _, a := range m.accounts {
 		owner := cmp.Or(a.Person, a.ID)
 		if a.Kind != Human {
 			owner = string(a.Kind)
 		}
-		if !seen[owner] {
-			seen[owner], candidates = true, append(candidates, a)
+		if at, seen := index[owner]; !seen {
+			index[owner], candidates = len(candidates), append(candidates, a)
+		} else if a.Activities > candidates[at].Activities {
+			candidates[at] = a
 		}
 	}
 	if len(candidates) > 1 {
@@ -182,7 +194,7 @@ func (s side) String() string {
 	if s.address != "" {
 		return record.Text(s.address)
 	}
-	shown := slices.MaxFunc(s.meant, func(a, b Account) int { return cmp.Compare(a.Activities, b.Activities) })
+	shown := mostActive(s.meant)
 	if len(s.meant) > 1 {
 		return fmt.Sprintf("%s (%d accounts)", shown.Label(), len(s.meant))
 	}

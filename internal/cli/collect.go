@@ -32,7 +32,8 @@ func (a *app) collectCommand() *cobra.Command {
 		options.Progress, done = a.showProgress()
 		runs, err := db.Collect(ctx, args, options)
 		done()
-		if !slices.ContainsFunc(runs, func(run whodid.Run) bool { return run.Err == nil || run.Activities > 0 }) || ctx.Err() != nil {
+		err = errors.Join(err, a.hintAtMistakes(runs))
+		if !slices.ContainsFunc(runs, gaveResults) || ctx.Err() != nil {
 			return err
 		}
 		a.sayRuns(runs)
@@ -87,17 +88,44 @@ func readCount(source whodid.Source, activities int) string {
 	return english.Count(activities, "record", "records")
 }
 
-func (a *app) sayRuns(runs []whodid.Run) {
+// hintAtMistakes says how to drop the failed sources that have never given anything. They are
+// remembered, so a mistyped URL would otherwise fail at every refresh.
+func (a *app) hintAtMistakes(runs []whodid.Run) error {
+	sound := map[string]bool{}
 	for _, run := range runs {
-		if run.Activities > 0 {
-			a.say("Read ", readCount(run.Source, run.Activities), " from ", run.Source.Location)
-		} else if run.Repositories > 0 {
-			a.say("Found ", english.Count(run.Repositories, "repository", "repositories"), " at ", run.Source.Location)
-		} else if run.Err == nil && run.Asked == 0 {
-			a.say("Nothing new in ", run.Source.Location)
+		sound[run.Source.Location] = sound[run.Source.Location] || gaveResults(run) || run.Source.Cursor != ""
+	}
+	var hints []error
+	for _, run := range runs {
+		if at := run.Source.Location; run.Source.ID != 0 && !sound[at] {
+			hints = append(hints, fmt.Errorf("if that source is a mistake, drop it with: %s sources disable %s", a.program(), shellWord(at)))
+			sound[at] = true // one hint for a repository's two sources
+		}
+	}
+	return errors.Join(hints...)
+}
+
+func gaveResults(run whodid.Run) bool { return run.Err == nil || run.Activities > 0 }
+
+func (a *app) sayRuns(runs []whodid.Run) {
+	sourcesAt := map[string]int{} // a repository on a forge has two: its history, and the rest
+	for _, run := range runs {
+		sourcesAt[run.Source.Location]++
+	}
+	for _, run := range runs {
+		at := run.Source.Location
+		switch idle := run.Err == nil && run.Asked == 0; {
+		case run.Activities > 0:
+			a.say("Read ", readCount(run.Source, run.Activities), " from ", at)
+		case run.Repositories > 0:
+			a.say("Found ", english.Count(run.Repositories, "repository", "repositories"), " at ", at)
+		case idle && sourcesAt[at] > 1:
+			a.say("Nothing new in ", at, " (", run.Source.Kind, ")")
+		case idle:
+			a.say("Nothing new in ", at)
 		}
 		if run.Asked > 0 {
-			a.say("Identified ", fmt.Sprint(run.Identified), " of ", english.Count(run.Asked, "address", "addresses"), " at ", run.Source.Location)
+			a.say("Identified ", english.Number(run.Identified), " of ", english.Count(run.Asked, "address", "addresses"), " at ", at)
 		}
 		for _, note := range run.Notes {
 			a.say("  ", note)

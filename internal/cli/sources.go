@@ -17,7 +17,7 @@ var sourceColumns = []column[whodid.Source]{
 	textColumn("state", sourceState),
 	timeColumn("last_run_at", func(s whodid.Source) time.Time { return s.LastRunAt }),
 	textColumn("last_error", func(s whodid.Source) string { return s.LastError }),
-	textColumn("notes", func(s whodid.Source) string { return strings.ReplaceAll(s.Notes, "\n", " ") }),
+	textColumn("notes", func(s whodid.Source) string { return strings.ReplaceAll(s.Notes, "\n", "; ") }),
 }
 
 func sourceState(s whodid.Source) string {
