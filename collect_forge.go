@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -24,78 +21,6 @@ var forges = map[string]func(forge.Site) forge.Service{
 	"github": func(site forge.Site) forge.Service { return github.New(site) },
 	"gitlab": func(site forge.Site) forge.Service { return gitlab.New(site) },
 	"azure":  func(site forge.Site) forge.Service { return azure.New(site) },
-}
-
-var publicForges = map[string]string{record.GitHubHost: "github", record.GitLabHost: "gitlab", record.AzureHost: "azure"}
-
-// place is a repository or group on a forge or, without a path, the forge itself.
-type place struct{ kind, scheme, host, path string }
-
-// groupSuffix ends a group's location, which could otherwise equal that of one of its members.
-const groupSuffix = "/*"
-
-// parsePlace reads an http or https URL, and leaves the kind empty.
-func parsePlace(location string) (place, bool) {
-	address, ok := record.ParseWebURL(location)
-	if !ok {
-		return place{}, false
-	}
-	at := place{scheme: address.Scheme, host: strings.ToLower(address.Host)}
-	if at.scheme == "https" {
-		at.host = strings.TrimSuffix(at.host, ":443")
-	}
-	if public := strings.TrimPrefix(at.host, "www."); publicForges[public] != "" {
-		at.scheme, at.host = "https", public
-	}
-	at.path = strings.TrimSuffix(strings.Trim(strings.TrimSuffix(address.Path, groupSuffix), "/"), ".git")
-	return at.withoutOldAzureHost(), true
-}
-
-// withScheme makes a URL of "github.com/kiln/glaze" and the like, unless there is a file of that name.
-func withScheme(target string) string {
-	if host, _, _ := strings.Cut(target, "/"); publicForges[host] != "" {
-		if _, err := os.Stat(target); err != nil {
-			return "https://" + target
-		}
-	}
-	return target
-}
-
-// withoutOldAzureHost turns ORG.visualstudio.com, with or without its collection, into dev.azure.com/ORG.
-func (p place) withoutOldAzureHost() place {
-	organization, old := strings.CutSuffix(p.host, ".visualstudio.com")
-	if !old || strings.Contains(organization, ".") {
-		return p
-	}
-	if first, rest, _ := strings.Cut(p.path, "/"); strings.EqualFold(first, "DefaultCollection") {
-		p.path = rest
-	}
-	return place{scheme: "https", host: record.PublicHost(record.Azure), path: path.Join(organization, p.path)}
-}
-
-func isOnForge(source Source) bool {
-	return forges[source.Kind] != nil || optionsOf(source).Forge != ""
-}
-
-// placeOf is where a forge's source is.
-func placeOf(source Source) place {
-	at, _ := parsePlace(source.Location)
-	at.kind = source.Kind
-	return at
-}
-
-func (p place) at(path string) place {
-	p.path = path
-	return p
-}
-
-func (p place) location() string {
-	address := url.URL{Scheme: p.scheme, Host: p.host, Path: p.path}
-	return address.String()
-}
-
-func (p place) source(options sourceOptions) Source {
-	return Source{Kind: p.kind, Location: p.location(), Host: p.host, Options: options.encode()}
 }
 
 // forgeKind says which forge runs on a host, or "". The host's name is the last resort.
@@ -143,7 +68,7 @@ func (c *collection) find(ctx context.Context, at place) (found forge.Found, err
 	found, known := c.found[at]
 	if !known {
 		if found, err = c.service(at).Find(ctx, at.path); err == nil {
-			c.found[at], c.found[at.at(cmp.Or(found.Group, at.path))] = found, found
+			c.found[at], c.found[at.withPath(cmp.Or(found.Group, at.path))] = found, found
 		}
 	}
 	return found, err
@@ -170,15 +95,16 @@ func (c *collection) recognizeForge(ctx context.Context, target string) ([]Sourc
 	case err != nil:
 		return nil, err
 	case found.Group != "":
-		return c.groupSource(ctx, at.at(found.Group))
+		return c.groupSource(ctx, at.withPath(found.Group))
 	case len(found.Repositories) != 1:
 		return nil, fmt.Errorf("%s has no such repository", at.host)
 	}
 	return at.members(found.Repositories[0], sourceOptions{NoMailmap: c.NoMailmap}), nil
 }
 
-// historyAlone is for a path of which GitLab's API will not say whether it is a project or a group. It
-// returns the git source only if git finds a repository there, since any other would fail for ever.
+// historyAlone saves what it can when GitLab's API fails to say whether a path is a project or a group.
+// If git finds a repository there, it returns the source of that history. Otherwise it returns none,
+// because a group that was remembered as a repository would fail at every refresh.
 func (c *collection) historyAlone(ctx context.Context, at place) []Source {
 	history := at.members(forge.Listed{Path: strings.ToLower(at.path)}, sourceOptions{NoMailmap: c.NoMailmap})[0]
 	env, err := c.gitCredential(history)
@@ -186,16 +112,6 @@ func (c *collection) historyAlone(ctx context.Context, at place) []Source {
 		return nil
 	}
 	return []Source{history}
-}
-
-// members returns the sources of one repository, its git history first.
-func (p place) members(repo forge.Listed, options sourceOptions) []Source {
-	p.path, options.Forge = repo.Path, p.kind
-	activity := p.source(options)
-	if repo.NoGit {
-		return []Source{activity}
-	}
-	return []Source{{Kind: "git", Location: activity.Location, Options: activity.Options}, activity}
 }
 
 func (c *collection) forgeCollector(source Source, options sourceOptions) (record.Collector, error) {
@@ -209,7 +125,7 @@ func (c *collection) forgeCollector(source Source, options sourceOptions) (recor
 	return c.service(at).Collector(forge.Repository{Path: at.path, Cursor: source.Cursor, Parents: c.db.store.Numbered}), nil
 }
 
-// noActivity stands for a forge itself, which holds only what `--search` found there.
+// noActivity is the collector of a whole forge (see isSite), which has nothing to read.
 type noActivity struct{}
 
 func (noActivity) Collect(context.Context, string, record.Emit) error { return nil }

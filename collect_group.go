@@ -3,7 +3,6 @@ package whodid
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -14,11 +13,7 @@ import (
 	"github.com/whodid/whodid/internal/store"
 )
 
-func isGroup(source Source) bool {
-	return forges[source.Kind] != nil && strings.HasSuffix(source.Location, groupSuffix)
-}
-
-// groupSource keeps what a group already excludes, unless it is told anew.
+// groupSource returns the source of a group. Without new patterns in Exclude, it keeps the stored ones.
 func (c *collection) groupSource(ctx context.Context, at place) ([]Source, error) {
 	group := Source{Kind: at.kind, Location: at.location() + groupSuffix, Host: at.host}
 	options := sourceOptions{NoMailmap: c.NoMailmap, Exclude: c.Exclude}
@@ -28,11 +23,6 @@ func (c *collection) groupSource(ctx context.Context, at place) ([]Source, error
 	}
 	group.Options = options.encode()
 	return []Source{group}, err
-}
-
-func optionsOf(source Source) (options sourceOptions) {
-	_ = json.Unmarshal([]byte(source.Options), &options) // a source that is not stored has none
-	return options
 }
 
 func checkExclude(patterns, targets []string) error {
@@ -80,26 +70,27 @@ func (g *groupCollector) Collect(ctx context.Context, _ string, emit record.Emit
 		return err
 	}
 	var members []Source
-	var forks, left int
+	var forks, leftOut int
 	for _, repo := range found.Repositories {
-		options := sourceOptions{NoMailmap: g.options.NoMailmap, Group: g.group.Location}
-		switch options.Excluded = excluded(g.options.Exclude, at.path, repo.Path); {
-		case repo.Fork:
+		if repo.Fork {
 			forks++
 			continue
-		case options.Excluded:
-			left++
+		}
+		options := sourceOptions{NoMailmap: g.options.NoMailmap, Group: g.group.Location, Excluded: excluded(g.options.Exclude, at.path, repo.Path)}
+		if options.Excluded {
+			leftOut++
 		}
 		members = append(members, at.members(repo, options)...)
 	}
 	if err := g.db.store.Update(ctx, func(tx *store.Tx) error { return g.adopt(ctx, tx, members) }); err != nil {
 		return err
 	}
-	if g.repositories = len(found.Repositories) - forks - left; forks+left == 0 {
+	g.repositories = len(found.Repositories) - forks - leftOut
+	if forks+leftOut == 0 {
 		return nil
 	}
 	return emit(record.Batch{Notes: []string{
-		fmt.Sprintf("of %d repositories, %d skipped as forks and %d excluded", len(found.Repositories), forks, left),
+		fmt.Sprintf("of %d repositories, %d skipped as forks and %d excluded", len(found.Repositories), forks, leftOut),
 	}})
 }
 

@@ -2,6 +2,7 @@ package whodid
 
 import (
 	"context"
+	"encoding/json"
 	"path/filepath"
 	"regexp"
 
@@ -51,4 +52,25 @@ func realPath(target string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
+}
+
+// sourceOptions is what a source remembers for its next refresh.
+type sourceOptions struct {
+	NoMailmap bool     `json:"no_mailmap,omitempty"`
+	Forge     string   `json:"forge,omitempty"`   // the kind of forge that hosts the repository
+	Exclude   []string `json:"exclude,omitempty"` // a group's patterns
+	// Group is the location of the group that found this repository, and Excluded says that one of
+	// the group's patterns now matches it.
+	Group    string `json:"group,omitempty"`
+	Excluded bool   `json:"excluded,omitempty"`
+}
+
+func (o sourceOptions) encode() string {
+	text, _ := json.Marshal(o) // cannot fail
+	return string(text)
+}
+
+func optionsOf(source Source) (options sourceOptions) {
+	_ = json.Unmarshal([]byte(source.Options), &options) // a source that is not stored has none
+	return options
 }

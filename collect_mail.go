@@ -51,7 +51,7 @@ func (c *collection) mailCollector(source Source, _ sourceOptions) (record.Colle
 	if err != nil {
 		return nil, err
 	}
-	site.Client = remote.New(remote.Options{OnWait: func(wait remote.Wait) { c.report(Progress{Source: source, Status: wait.String()}) }})
+	site.Client = remote.New(remote.Options{OnWait: c.reportWait})
 	site.CacheDir, err = c.db.cacheDir()
 	return site, err
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/whodid/whodid/internal/store"
 )
 
-// refuseContradictions fails if a standing decision from the number first on cannot hold together
-// with the earlier ones.
+// refuseContradictions fails if a new decision, one whose number is at least first, cannot hold
+// together with those that stand.
 func refuseContradictions(ctx context.Context, r store.Reader, first int64) error {
 	moves, err := r.StandingDecisions(ctx, record.JiraMove)
 	if err != nil {
@@ -133,7 +133,8 @@ func (said statements) contradictions() [][]*record.Decision {
 			}
 		}
 		for _, accounts := range [][]string{s.left, s.right} {
-			// A mapping's merge names its user in value, and lies idle while the account is automation.
+			// A merge contradicts marks that leave one of its sides without a human. One from a mapping
+			// file, which has its user's id as the value, does not: it just has no effect meanwhile.
 			if s.action == record.Merge && s.value == "" && len(accounts) > 0 && !slices.ContainsFunc(accounts, mayBeHuman) {
 				found = append(found, []*record.Decision{s.decision, marks[accounts[0]].decision})
 			}

@@ -35,11 +35,6 @@ func (db *DB) Merge(ctx context.Context, by Curator, who, other string) (Decisio
 	})
 }
 
-func notHuman(s side) error {
-	return conflict(fmt.Errorf("%s is of the kind %s, so it has no person. %s If that is wrong, mark it human first",
-		s, s.meant[0].Kind, s.meant[0].Note))
-}
-
 // Split records that two WHOs are different people. When both are now one person, it parts the
 // accounts that each names, and the others follow their evidence.
 func (db *DB) Split(ctx context.Context, by Curator, who, other string) (Decision, error) {
@@ -51,28 +46,6 @@ func (db *DB) Split(ctx context.Context, by Curator, who, other string) (Decisio
 		return saying(record.Step{Action: record.Split, Left: left.targets(), Right: right.targets()},
 			fmt.Sprintf("%s and %s are different people", left, right)), nil
 	})
-}
-
-// findPair returns two sides without a common account.
-func findPair(ctx context.Context, r store.Reader, who, other string) (left, right side, err error) {
-	if left, err = findSide(ctx, r, who); err != nil {
-		return left, right, err
-	}
-	if right, err = findSide(ctx, r, other); err != nil || !slices.ContainsFunc(left.meant, right.has) {
-		return left, right, err
-	}
-	left.meant, right.meant = left.accounts, right.accounts
-	// Of a name and one of its addresses, say, the name keeps the other accounts.
-	wider, narrower := &left, &right
-	if len(right.meant) > len(left.meant) {
-		wider, narrower = &right, &left
-	}
-	if rest := slices.DeleteFunc(slices.Clone(wider.meant), narrower.has); len(rest) == 0 {
-		return left, right, invalid(fmt.Errorf("%q and %q name the same accounts; `whodid accounts WHO` lists the ids of a person's accounts", who, other))
-	} else if len(rest) < len(wider.meant) {
-		wider.meant, wider.address = rest, ""
-	}
-	return left, right, nil
 }
 
 // Mark records what kind the accounts of a WHO are.
@@ -104,42 +77,10 @@ func (db *DB) Exclude(ctx context.Context, by Curator, value string) (Decision, 
 	})
 }
 
+// saying is a decision of one step.
 func saying(step record.Step, summary string) record.Decision {
 	return record.Decision{Steps: []record.Step{step}, Summary: summary}
 }
-
-// Undo takes back a decision by its number, or with 0 the latest one that stands.
-func (db *DB) Undo(ctx context.Context, by Curator, number int64) (Decision, error) {
-	return db.decide(ctx, by, func(tx *store.Tx) (record.Decision, error) {
-		log, err := tx.Log(ctx)
-		if err != nil {
-			return record.Decision{}, err
-		}
-		for _, entry := range slices.Backward(log) {
-			switch {
-			case entry.Action == string(record.Erase) && (number == 0 || number == entry.Number):
-				return record.Decision{}, conflict(fmt.Errorf("entry %d is an erasure, which cannot be undone; name another decision by its number", entry.Number))
-			case entry.Stands() && (number == 0 || number == entry.Number):
-				return undoing(entry.Number, entry.Summary), nil
-			case number == entry.Number && entry.Undoes != 0:
-				return record.Decision{}, conflict(fmt.Errorf("entry %d is itself an undo; make decision %d again instead", number, entry.Undoes))
-			case number == entry.Number:
-				return record.Decision{}, conflict(fmt.Errorf("decision %d was already undone by entry %d", number, entry.UndoneBy))
-			}
-		}
-		if number == 0 {
-			return record.Decision{}, notFound(errors.New("there is no decision to undo"))
-		}
-		return record.Decision{}, notFound(fmt.Errorf("there is no decision %d", number))
-	})
-}
-
-func undoing(number int64, summary string) record.Decision {
-	return record.Decision{Undoes: number, Summary: record.UndoSummary(number, summary)}
-}
-
-// Log lists the decisions, oldest first.
-func (db *DB) Log(ctx context.Context) ([]Decision, error) { return db.store.Log(ctx) }
 
 // decide appends the decision that draft returns, and derives people again.
 func (db *DB) decide(ctx context.Context, by Curator, draft func(*store.Tx) (record.Decision, error)) (made Decision, err error) {
@@ -169,11 +110,4 @@ func appendDecision(ctx context.Context, tx *store.Tx, by Curator, decision reco
 	return logEntry(ctx, tx.Reader, number)
 }
 
-// logEntry returns the entry with a number, which must be in the log.
-func logEntry(ctx context.Context, r store.Reader, number int64) (Decision, error) {
-	entries, err := r.LogBefore(ctx, number+1, 1)
-	if err != nil {
-		return Decision{}, err
-	}
-	return entries[0], nil
-}
+func oneLine(text string) string { return strings.Join(strings.Fields(record.Text(text)), " ") }

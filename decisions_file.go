@@ -28,16 +28,18 @@ func (db *DB) ImportDecisions(ctx context.Context, r io.Reader) (added int, err 
 		return 0, invalid(err)
 	}
 	err = db.update(ctx, func(tx *store.Tx) error {
-		here, summaries := map[int64]int64{}, map[int64]string{} // by the file's numbers
+		// By an entry's number in the file: its number in this log, and its summary.
+		here, summaries := map[int64]int64{}, map[int64]string{}
 		var first int64
 		for _, d := range decisions {
 			if len(d.Steps) > 0 && d.Steps[0].Action == record.Erase {
-				continue // it holds only in the database that has its hashes
+				continue // an erasure needs the hashes that only its own database has
 			}
 			if d.Undoes != 0 && here[d.Undoes] == 0 {
 				return invalid(fmt.Errorf("entry %d undoes an erasure, which cannot be undone", d.Number))
 			}
-			if summaries[d.Number] = d.Summary; d.Undoes != 0 {
+			summaries[d.Number] = d.Summary
+			if d.Undoes != 0 {
 				undo := undoing(here[d.Undoes], summaries[d.Undoes])
 				d.Undoes, d.Summary = undo.Undoes, undo.Summary
 			}
@@ -45,7 +47,8 @@ func (db *DB) ImportDecisions(ctx context.Context, r io.Reader) (added int, err 
 			if err != nil {
 				return err
 			}
-			if here[d.Number] = number; isNew {
+			here[d.Number] = number
+			if isNew {
 				first, added = cmp.Or(first, number), added+1
 			}
 		}

@@ -8,9 +8,12 @@ import (
 
 // The kinds of error that are the caller's to mend. Test for them with errors.Is.
 var (
-	ErrInvalid  = errors.New("invalid argument")
+	// ErrInvalid refuses an argument, or a file that is malformed or too large.
+	ErrInvalid = errors.New("invalid argument")
+	// ErrNotFound says that no person, source, project or other thing has the name given.
 	ErrNotFound = errors.New("not found")
-	// ErrConflict refuses a decision that contradicts a standing one.
+	// ErrConflict refuses a change that does not fit what is stored, such as a decision that
+	// contradicts a standing one.
 	ErrConflict = errors.New("conflict")
 )
 
@@ -32,6 +35,7 @@ type AmbiguousError struct {
 	Candidates []Account // of each, the most active account that the WHO matches
 }
 
+// Error lists the first candidates, one a line, each with the id that names it.
 func (e *AmbiguousError) Error() string {
 	const shown = 20
 	var text strings.Builder

@@ -10,7 +10,8 @@ import (
 )
 
 // withoutFormerNames keeps a mailmap from spelling the other names of people who have a preferred one.
-// all has a rewrite for each signature. Those are left out whose addresses spell such a name.
+// It takes one rewrite for each signature, in the same order. It drops those with a word of a former
+// name in an address, and marks as Private those whose line must not quote the signature's name.
 func withoutFormerNames(signatures []store.Signature, all []exchange.Rewrite) (kept []exchange.Rewrite) {
 	const shortestWord = 3
 	former := map[int64][]string{} // the words of a person's full names that the preferred one lacks

@@ -14,7 +14,7 @@ import (
 
 // ImportGitdm records the employers in one of gitdm's files as one decision: CNCF's
 // developers_affiliations.txt or github_users.json, an email map or a domain map. It joins no
-// accounts. Why cites the last part of the name.
+// accounts. The name is the file's, and its last element is cited as the origin in explanations.
 func (db *DB) ImportGitdm(ctx context.Context, name string, r io.Reader, options ImportOptions) (Imported, error) {
 	file, err := exchange.ReadGitdm(r, record.Text(filepath.Base(name)))
 	if err != nil {

@@ -95,7 +95,7 @@ func (db *DB) catchUp(ctx context.Context) error {
 	return db.resolveLeftovers(ctx)
 }
 
-// openLedger spares a new database its heals.
+// openLedger records all heals as done in a database without sources, which has nothing to derive again.
 func openLedger(ctx context.Context, tx *store.Tx) error {
 	sources, err := tx.Sources(ctx)
 	if err != nil || len(sources) > 0 {
@@ -109,7 +109,8 @@ func openLedger(ctx context.Context, tx *store.Tx) error {
 	return nil
 }
 
-// runHeal takes its position from the ledger in each transaction, so several processes share the work.
+// runHeal runs a heal to its end. One that is done already starts over only if again is set. Each
+// transaction takes its position from the ledger, so several processes share the work.
 func (db *DB) runHeal(ctx context.Context, h heal, again bool) (entry HealEntry, err error) {
 	for ; !h.done(entry); again = false {
 		err = db.store.Update(ctx, func(tx *store.Tx) error {
@@ -153,4 +154,17 @@ func (h heal) advance(ctx context.Context, tx *store.Tx, entry *HealEntry) error
 		return err
 	}
 	return tx.Derive(ctx, resolver)
+}
+
+// resolveLeftovers resolves what an interrupted run or an upgrade left. It does nothing while another
+// process is collecting. That one resolves when it ends, and a reader must not wait for it or slow it down.
+func (db *DB) resolveLeftovers(ctx context.Context) error {
+	if outdated, err := db.store.Outdated(ctx, resolver); err != nil || !outdated {
+		return err
+	}
+	held, err := db.store.HeldLocks(ctx)
+	if err != nil || slices.ContainsFunc(held, func(lock store.Lock) bool { return lock != store.QueueLock }) {
+		return err
+	}
+	return db.Resolve(ctx)
 }

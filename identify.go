@@ -43,8 +43,6 @@ func (db *DB) RetryIdentities(ctx context.Context, search ...string) error {
 	return c.finish(ctx)
 }
 
-func isSite(source Source) bool { return forges[source.Kind] != nil && placeOf(source).path == "" }
-
 // searchSites finds the forges that Search names, by host or by URL.
 func (c *collection) searchSites(ctx context.Context) ([]Source, error) {
 	known, err := c.db.store.Sources(ctx)
@@ -95,7 +93,8 @@ func (c *collection) checkSearch(at place) error {
 	return nil
 }
 
-// search comes after all else is resolved, so that it sends only the addresses that are still open.
+// search asks whole forges about addresses seen elsewhere. It resolves people before each, so that
+// it sends only the addresses that still have no forge account.
 func (c *collection) search(ctx context.Context, sites []Source) {
 	c.searching = true
 	for _, site := range sites {
@@ -141,6 +140,7 @@ func (c *collection) identify(ctx context.Context, run *Run) error {
 	return nil
 }
 
+// questions returns the addresses to ask a source's forge about.
 func (c *collection) questions(ctx context.Context, source Source) ([]forge.Question, error) {
 	userRules, err := c.db.store.UserRules(ctx)
 	if err != nil {

@@ -59,13 +59,6 @@ func (db *DB) Activity(ctx context.Context, who string, query ActivityQuery) ite
 	return db.store.Activity(ctx, query)
 }
 
-// PrepareToServe makes pages of everybody's activity quick from now on, at a small cost to each later
-// collection. It takes a pass over all activity the first time. It also reads what searches and
-// decisions keep in memory.
-func (db *DB) PrepareToServe(ctx context.Context) error {
-	return db.store.PrepareToServe(ctx, resolver)
-}
-
 // Census counts the sources, accounts, people and suggestions.
 func (db *DB) Census(ctx context.Context) (Census, error) { return db.store.Census(ctx) }
 

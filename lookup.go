@@ -112,7 +112,7 @@ func answer(m match, people map[string]*Person) Answer {
 	if len(m.accounts) == 0 {
 		return Answer{Value: m.who, Status: "unknown"}
 	}
-	if several, ok := errors.AsType[*AmbiguousError](m.one()); ok {
+	if several, ok := errors.AsType[*AmbiguousError](m.unambiguous()); ok {
 		a := Answer{Value: m.who, Status: "ambiguous"}
 		for _, candidate := range several.Candidates {
 			a.Candidates = append(a.Candidates, candidate.UUID)

@@ -67,6 +67,7 @@ func (db *DB) ImportMailmap(ctx context.Context, location string, r io.Reader, o
 	return result, nil
 }
 
+// ignoredLines returns a note for each of the first lines that are neither a mapping nor a comment.
 func ignoredLines(text string) (notes []string) {
 	const shown = 20
 	for i, line := range strings.Split(text, "\n") {
@@ -128,8 +129,8 @@ func (db *DB) exportMailmap(ctx context.Context, w io.Writer, formerNames bool) 
 	return err
 }
 
-// rewrites shows each person under their name and address. Where that is also somebody else's
-// signature or is taken, git would count the two together, so their most active signature stands in.
+// rewrites maps each signature to its person's name and address. If that pair is already somebody
+// else's, git would count the two people as one, so the person's most active signature is used instead.
 func rewrites(signatures []store.Signature) []exchange.Rewrite {
 	owners := map[exchange.Ident]int64{}
 	for _, s := range signatures {

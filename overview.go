@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/store"
 )
 
@@ -58,9 +57,3 @@ func overviewOf(f store.Figures, sources []Source) Overview {
 	}
 	return o
 }
-
-// Ping fails if the database does not answer.
-func (db *DB) Ping(ctx context.Context) error { return db.store.Ping(ctx) }
-
-// Kinds lists every Kind.
-func Kinds() []Kind { return slices.Clone(record.Kinds) }

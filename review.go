@@ -47,7 +47,7 @@ func (db *DB) Suggestions(ctx context.Context, query SuggestionQuery) (found []S
 	return found, err
 }
 
-// Waiting counts the suggestions: all, or those of a project.
+// Waiting counts the suggestions that wait for review: those of a project, or all if it is empty.
 func (db *DB) Waiting(ctx context.Context, project string) (int64, error) {
 	if project != "" {
 		return db.store.WaitingIn(ctx, project)

@@ -27,7 +27,8 @@ func (db *DB) ImportRules(ctx context.Context, r io.Reader) error {
 		if err != nil {
 			return err
 		}
-		if len(text) == 0 && before != "" { // as a failed export leaves it, and rules have no undo
+		// A failed `export rules > FILE` leaves an empty file, and an import of rules cannot be undone.
+		if len(text) == 0 && before != "" {
 			return invalid(errors.New("the file is empty; to remove all your rules, import one that has only a comment"))
 		}
 		return tx.SetUserRules(ctx, string(text))

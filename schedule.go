@@ -17,14 +17,6 @@ const (
 	DefaultInterval = time.Hour
 	// TaskLimit is how long one task may run. What it stored by then is kept.
 	TaskLimit = 6 * time.Hour
-
-	firstBackoff   = 2 * time.Minute
-	longestBackoff = 6 * time.Hour
-	// takeovers is how often in a row a task that was cut short is run again at once. After that it
-	// backs off, since it may be what kills its workers.
-	takeovers = 3
-	// patience is how long finished work waits for the rest of its batch before it is resolved.
-	patience = 5 * time.Minute
 )
 
 // Task is a piece of scheduled work: refreshing a source, retrying identities, or resolving people.
@@ -62,70 +54,6 @@ func (db *DB) SetInterval(ctx context.Context, every time.Duration) error {
 	return db.store.Update(ctx, func(tx *store.Tx) error { return tx.SetInterval(ctx, every) })
 }
 
-// timetable is what the times of tasks follow from.
-type timetable struct {
-	store.Schedule
-	attempts map[store.Lock]store.Attempt
-}
-
-func readTimetable(ctx context.Context, r store.Reader, only ...int64) (t timetable, err error) {
-	if t.Schedule, err = r.Schedule(ctx); err == nil {
-		t.attempts, err = r.Attempts(ctx, only...)
-	}
-	return t, err
-}
-
-// latest returns a source's latest run, which may have been one of Collect.
-func (t timetable) latest(source Source) store.Attempt {
-	attempt := t.attempts[store.Lock(source.ID)]
-	if source.LastRunAt.After(cmp.Or(attempt.Ended, attempt.Started)) {
-		attempt.Started, attempt.Ended, attempt.Failures = source.LastRunAt, source.LastRunAt, max(attempt.Failures, 1)
-		if source.LastError == "" {
-			attempt.Failures = 0
-		}
-	}
-	return attempt
-}
-
-// next returns when a task is due after an attempt, given its pause after a success.
-func (t timetable) next(a store.Attempt, pause time.Duration) time.Time {
-	switch {
-	case a.Failures == 0:
-		return a.Ended.Add(pause)
-	case a.Ended.IsZero() && a.Failures <= takeovers:
-		return a.Started
-	}
-	backoff := min(2*t.Every, firstBackoff) << min(a.Failures-1, 20)
-	return cmp.Or(a.Ended, a.Started).Add(min(backoff, max(longestBackoff, t.Every)))
-}
-
-// sourceTasks returns the tasks of the sources that are due, the longest overdue first.
-func (t timetable) sourceTasks(sources []Source, now time.Time) (tasks []Task) {
-	due := func(s Source) time.Time { return t.next(t.latest(s), t.Every) }
-	sources = slices.DeleteFunc(sources, func(s Source) bool { return !refreshable(s) || due(s).After(now) })
-	slices.SortStableFunc(sources, func(a, b Source) int { return due(a).Compare(due(b)) })
-	for _, s := range sources {
-		tasks = append(tasks, Task{ID: int32(s.ID), Kind: s.Kind, At: s.Location})
-	}
-	return tasks
-}
-
-// choreTasks returns what follows a batch of sources. While one is under way they wait, but not
-// for long: a slow source must not hold back what the others found.
-func (t timetable) choreTasks(busy, outdated bool, now time.Time) (tasks []Task) {
-	waited := func(since time.Time) bool {
-		return !busy || !since.IsZero() && now.Sub(since) >= min(patience, t.Every)
-	}
-	if outdated && waited(t.Unresolved) && !t.next(t.attempts[store.ResolveLock], 0).After(now) {
-		tasks = append(tasks, resolveTask)
-	}
-	identified := t.attempts[store.IdentifyLock]
-	if due := t.next(identified, t.Every); !due.After(now) && (!busy || !identified.Started.IsZero() && waited(due)) {
-		tasks = append(tasks, identifyTask)
-	}
-	return tasks
-}
-
 // DueTasks lists the work that is due and that nobody is doing, the longest overdue first.
 func (db *DB) DueTasks(ctx context.Context) ([]Task, error) {
 	t, err := readTimetable(ctx, db.store.Reader)
@@ -158,6 +86,7 @@ func (db *DB) RunTask(ctx context.Context, task Task) (run *Run, err error) {
 		if err != nil || !due {
 			return err
 		}
+		// It counts as a failure until it ends, in case this process dies.
 		attempt = store.Attempt{Started: time.Now(), Failures: attempt.Failures + 1}
 		if err := db.store.Update(ctx, func(tx *store.Tx) error { return tx.PutAttempt(ctx, lock, attempt) }); err != nil {
 			return err
@@ -184,6 +113,7 @@ func (db *DB) RunTask(ctx context.Context, task Task) (run *Run, err error) {
 	return run, err
 }
 
+// stillDue checks again under a task's lock, since another worker may have just done it.
 func (db *DB) stillDue(ctx context.Context, lock store.Lock) (source Source, attempt store.Attempt, due bool, err error) {
 	t, err := readTimetable(ctx, db.store.Reader, int64(lock))
 	if err != nil || t.Every == 0 {
@@ -216,17 +146,4 @@ func (db *DB) perform(ctx context.Context, lock store.Lock, source Source) (run 
 	}
 	run.Err = cmp.Or(context.Cause(ctx), run.Err)
 	return run
-}
-
-// resolveLeftovers resolves what an interrupted run or an upgrade left. What a collection under way
-// has stored is its own to resolve, so that a reader neither waits for it nor slows it down.
-func (db *DB) resolveLeftovers(ctx context.Context) error {
-	if outdated, err := db.store.Outdated(ctx, resolver); err != nil || !outdated {
-		return err
-	}
-	held, err := db.store.HeldLocks(ctx)
-	if err != nil || slices.ContainsFunc(held, func(lock store.Lock) bool { return lock != store.QueueLock }) {
-		return err
-	}
-	return db.Resolve(ctx)
 }

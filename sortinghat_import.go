@@ -14,8 +14,8 @@ import (
 	"github.com/whodid/whodid/internal/store"
 )
 
-// ImportSortingHat records what is new in SortingHat's JSON export as one decision. Why cites the
-// last part of the name.
+// ImportSortingHat records what is new in SortingHat's JSON export as one decision. The name is
+// the file's, and its last element is cited as the origin in explanations.
 func (db *DB) ImportSortingHat(ctx context.Context, name string, r io.Reader, options ImportOptions) (Imported, error) {
 	registry, err := exchange.ReadSortingHat(r)
 	if err != nil {
@@ -53,12 +53,4 @@ func (db *DB) importRegistry(ctx context.Context, registry record.Registry, orig
 	return importPlan(ctx, db, "sortinghat", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
 		return h.PlanRegistry(erased, registry, origin, options.Replace)
 	})
-}
-
-// sortingHatReadings takes a WHO for the uuid of an imported individual, and then for that of an identity.
-func sortingHatReadings(who string) (queries []AccountQuery) {
-	for _, key := range []func(string) record.AccountKey{record.ProfileKey, func(id string) record.AccountKey { return record.Identity{ID: id}.Key() }} {
-		queries = append(queries, AccountQuery{UUIDs: []string{key(who).UUID().String(), key(strings.ToLower(who)).UUID().String()}})
-	}
-	return queries
 }

@@ -53,11 +53,12 @@ func (db *DB) changeSources(ctx context.Context, location string, change func(*S
 	return changed, err
 }
 
-// isAt allows a relative path, also one that no longer exists, and a URL with or without ".git".
+// isAt reports whether a source is at a location as a user typed it.
+// It allows a relative path, also one that no longer exists, and a URL with or without ".git".
 // A forge's URL may be spelt as for collect, and a group's stands for its members too.
 func isAt(source Source, location string) bool {
 	if at, ok := parsePlace(withScheme(location)); ok && isOnForge(source) {
-		return strings.HasPrefix(source.Location+"/", at.at(strings.ToLower(at.path)).location()+"/")
+		return strings.HasPrefix(source.Location+"/", at.withPath(strings.ToLower(at.path)).location()+"/")
 	}
 	if !filepath.IsAbs(source.Location) {
 		location = strings.TrimRight(location, "/")

@@ -1,6 +1,8 @@
 package whodid
 
 import (
+	"slices"
+
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/store"
 )
@@ -54,3 +56,6 @@ const (
 	Placeholder = record.Placeholder
 	Deleted     = record.Deleted
 )
+
+// Kinds lists every Kind.
+func Kinds() []Kind { return slices.Clone(record.Kinds) }

@@ -23,6 +23,7 @@ type match struct {
 	single   bool      // the WHO is an account's id
 }
 
+// find returns the accounts of the first reading of a WHO that has any.
 func find(ctx context.Context, r store.Reader, who string) (match, error) {
 	m := match{who: who}
 	who = strings.TrimSpace(who)
@@ -57,7 +58,7 @@ func find(ctx context.Context, r store.Reader, who string) (match, error) {
 // narrowedByName lets the name in "Name <address>" choose among those who share the address.
 func (m match) narrowedByName(ctx context.Context, r store.Reader) (match, error) {
 	name, _ := splitSignature(m.who)
-	if record.FoldName(name) == "" || m.one() == nil {
+	if record.FoldName(name) == "" || m.unambiguous() == nil {
 		return m, nil
 	}
 	accounts, err := store.All(r.Accounts(ctx, AccountQuery{IDs: accountIDs(m.accounts), Name: name, AsPreferred: true}))
@@ -117,8 +118,9 @@ func splitSignature(text string) (name, address string) {
 	return text[:open], strings.TrimSpace(strings.TrimSuffix(text[open+1:], ">"))
 }
 
-// one fails if the accounts are not all one person's. Accounts of one other kind count as one.
-func (m match) one() error {
+// unambiguous returns an AmbiguousError unless the accounts are all one person's. Accounts that are
+// not human have no person, so all those of one kind count as one.
+func (m match) unambiguous() error {
 	var candidates []Account
 	index := map[string]int{}
 	for _, a := range m.accounts {
@@ -143,15 +145,17 @@ func (m match) person(ctx context.Context, r store.Reader) ([]Account, error) {
 	return m.widen(ctx, r, AccountQuery{})
 }
 
+// widen runs a query for all accounts of the one person matched.
 func (m match) widen(ctx context.Context, r store.Reader, query AccountQuery) ([]Account, error) {
-	if err := m.one(); err != nil || m.accounts[0].Person == "" {
+	if err := m.unambiguous(); err != nil || m.accounts[0].Person == "" {
 		return m.accounts, err
 	}
 	query.People = []string{m.accounts[0].Person}
 	return store.All(r.Accounts(ctx, query))
 }
 
-// listed is like person, but has what they prefer, and an account's id means that account alone.
+// listed returns the accounts that a listing or a decision covers: all those of the person, under
+// their preferred name. An account's id means that account alone.
 func (m match) listed(ctx context.Context, r store.Reader) ([]Account, error) {
 	if m.single {
 		return m.accounts, nil
@@ -159,44 +163,10 @@ func (m match) listed(ctx context.Context, r store.Reader) ([]Account, error) {
 	return m.widen(ctx, r, AccountQuery{AsPreferred: true})
 }
 
-// side is the accounts that one WHO of a decision means.
-type side struct {
-	match
-	meant []Account
-}
-
-// findSide reads a WHO of a decision, where an address means the accounts that carry it.
-func findSide(ctx context.Context, r store.Reader, who string) (side, error) {
-	m, err := find(ctx, r, who)
-	if err != nil || m.address != "" {
-		return side{m, m.accounts}, err
+// sortingHatReadings takes a WHO for the uuid of an imported individual, and then for that of an identity.
+func sortingHatReadings(who string) (queries []AccountQuery) {
+	for _, key := range []func(string) record.AccountKey{record.ProfileKey, func(id string) record.AccountKey { return record.Identity{ID: id}.Key() }} {
+		queries = append(queries, AccountQuery{UUIDs: []string{key(who).UUID().String(), key(strings.ToLower(who)).UUID().String()}})
 	}
-	meant, err := m.listed(ctx, r)
-	return side{m, meant}, err
-}
-
-func (s side) has(a Account) bool {
-	return slices.ContainsFunc(s.meant, func(own Account) bool { return own.ID == a.ID })
-}
-
-func (s side) targets() []record.Target {
-	if s.address != "" {
-		return []record.Target{{Address: s.address}}
-	}
-	targets := make([]record.Target, len(s.meant))
-	for i, a := range s.meant {
-		targets[i] = record.Target{Account: uuid.MustParse(a.UUID), Label: a.Label()}
-	}
-	return targets
-}
-
-func (s side) String() string {
-	if s.address != "" {
-		return record.Text(s.address)
-	}
-	shown := mostActive(s.meant)
-	if len(s.meant) > 1 {
-		return fmt.Sprintf("%s (%d accounts)", shown.Label(), len(s.meant))
-	}
-	return shown.Label()
+	return queries
 }

@@ -4,6 +4,19 @@
 //
 // Only facts and curators' decisions are stored. People are derived from them, and every method
 // that writes leaves them up to date.
+//
+// [Open] returns a [DB], whose main methods are these:
+//
+//   - [DB.Collect] reads sources and remembers them.
+//   - [DB.People], [DB.Accounts], [DB.Activity] and [DB.Report] list and count.
+//   - [DB.Why] and [DB.Compare] give the evidence, and [DB.LookUp] answers for many addresses at once.
+//   - [DB.Suggestions] lists the doubtful links. [DB.Merge], [DB.Split], [DB.Mark] and [DB.Exclude]
+//     record a decision, and [DB.Undo] takes one back.
+//   - Those that begin with Import and Export read and write other tools' files.
+//
+// A parameter named who takes a WHO: an address, an @login, a name, or the id of a person or an
+// account. One that could mean several people gives an [*AmbiguousError], and nothing changes.
+// The other errors that a caller can mend match [ErrInvalid], [ErrNotFound] or [ErrConflict].
 package whodid
 
 import (
@@ -54,6 +67,7 @@ func Open(ctx context.Context, location string, options Options) (*DB, error) {
 // Close closes the database.
 func (db *DB) Close() error { return db.store.Close() }
 
+// resolver is how the store derives people. A change in its Version makes Open derive them again.
 var resolver = store.Resolver{
 	Version: fmt.Sprintf("%d.%d/%x", resolve.Version, affiliation.Version, xxhash.Sum64String(automation.Builtin+maildomain.Lists)),
 	Resolve: func(facts record.Facts, userRules string) (record.Outcome, error) {
@@ -93,4 +107,14 @@ func (db *DB) cacheDir() (string, error) {
 		return "", fmt.Errorf("no place to keep clones: %w", err)
 	}
 	return filepath.Join(dir, "whodid"), nil
+}
+
+// Ping fails if the database does not answer.
+func (db *DB) Ping(ctx context.Context) error { return db.store.Ping(ctx) }
+
+// PrepareToServe makes a long-running program's first requests quick. It loads what searches and
+// decisions keep in memory, and adds the indexes for paging through everybody's activity. Those take
+// one pass over all activity to build, and slow each later collection a little.
+func (db *DB) PrepareToServe(ctx context.Context) error {
+	return db.store.PrepareToServe(ctx, resolver)
 }

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -183,4 +184,24 @@ func (a *app) program() string {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// optional returns a command's only argument, or "" if it was left out.
 func optional(args []string) string { return cmp.Or(args...) }
+
+// formatGroup is a command whose first argument is a subcommand for each file format.
+func formatGroup(use, short string, formats ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var names []string
+			for _, format := range cmd.Commands() {
+				names = append(names, format.Name())
+			}
+			if len(args) == 0 {
+				return fmt.Errorf("name a format: %s", strings.Join(names, ", "))
+			}
+			return fmt.Errorf("unknown format %q; it is one of %s", args[0], strings.Join(names, ", "))
+		},
+	}
+	cmd.AddCommand(formats...)
+	return cmd
+}

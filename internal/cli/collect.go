@@ -4,17 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/internal/english"
-	"github.com/whodid/whodid/internal/store"
 )
 
 func (a *app) collectCommand() *cobra.Command {
@@ -51,41 +46,6 @@ func (a *app) collectCommand() *cobra.Command {
 	flags.IntVar(&options.Connection, "connection", 0, "the DevLake connection `number` that stands for the sources' host in ids")
 	flags.StringSliceVar(&options.Search, "search", nil, "let a GitHub or GitLab `host` be asked about addresses that were seen elsewhere")
 	return cmd
-}
-
-// showProgress draws a line on a terminal until done is called. In a pipe it tells of waits only.
-func (a *app) showProgress() (show func(whodid.Progress), done func()) {
-	if !isTerminal(a.messages) {
-		return func(p whodid.Progress) {
-			if p.Status != "" {
-				fmt.Fprintln(a.messages, printable(p.Source.Location+": "+p.Status))
-			}
-		}, func() {}
-	}
-	bar := progressbar.NewOptions(-1, progressbar.OptionSetWriter(a.messages), progressbar.OptionSpinnerType(14),
-		progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(80*time.Millisecond))
-	return func(p whodid.Progress) { bar.Describe(printable(describeProgress(p))) }, func() { _ = bar.Finish() }
-}
-
-func describeProgress(p whodid.Progress) string {
-	if p.Source.Location == "" {
-		return "Working out who is who"
-	}
-	name := path.Base(strings.TrimSuffix(p.Source.Location, "/*")) // which ends a group's
-	if p.Status != "" {
-		return name + ": " + p.Status
-	}
-	return name + ": " + readCount(p.Source, p.Activities)
-}
-
-func readCount(source whodid.Source, activities int) string {
-	switch source.Kind {
-	case "git":
-		return english.Count(activities, "commit", "commits")
-	case "mail":
-		return english.Count(activities, "message", "messages")
-	}
-	return english.Count(activities, "record", "records")
 }
 
 // hintAtMistakes says how to drop the failed sources that have never given anything. They are
@@ -130,85 +90,5 @@ func (a *app) sayRuns(runs []whodid.Run) {
 		for _, note := range run.Notes {
 			a.say("  ", note)
 		}
-	}
-}
-
-var kindNouns = []struct {
-	kind      whodid.Kind
-	one, many string
-}{
-	{whodid.Bot, "bot", "bots"}, {whodid.Agent, "AI agent", "AI agents"}, {whodid.Relay, "relay", "relays"},
-	{whodid.Placeholder, "placeholder", "placeholders"}, {whodid.Deleted, "deleted account", "deleted accounts"},
-}
-
-func (a *app) saySummary(ctx context.Context, db *whodid.DB) error {
-	const shown = 10
-	census, err := db.Census(ctx)
-	if err != nil {
-		return err
-	}
-	top, err := store.All(db.People(ctx, "", whodid.PeopleQuery{Limit: shown}))
-	if err != nil {
-		return err
-	}
-	a.say()
-	a.say(describeCensus(census))
-	a.say(english.Count(census.Suggestions, "suggestion waits", "suggestions wait"), " for review.")
-	if len(top) == 0 {
-		return nil
-	}
-	a.say()
-	if err := list(a.out, asTable, summaryColumns, listed(top, nil)); err != nil {
-		return err
-	}
-	a.sayNextSteps(top, census)
-	return nil
-}
-
-func describeCensus(census whodid.Census) string {
-	others := -census.Signatures
-	for _, accounts := range census.Accounts {
-		others += accounts
-	}
-	var seen []string
-	if census.Signatures > 0 {
-		seen = append(seen, english.Count(census.Signatures, "signature", "signatures"))
-		if others > 0 {
-			seen = append(seen, english.Count(others, "other account", "other accounts"))
-		}
-	} else {
-		seen = append(seen, english.Count(others, "account", "accounts"))
-	}
-	became := []string{english.Count(census.People, "person", "people")}
-	for _, noun := range kindNouns {
-		if accounts := census.Accounts[noun.kind] - census.Repeats[noun.kind]; accounts > 0 || noun.kind == whodid.Bot {
-			became = append(became, english.Count(accounts, noun.one, noun.many))
-		}
-	}
-	if census.Unlinked > 0 {
-		became = append(became, english.Count(census.Unlinked, "unlinked account", "unlinked accounts"))
-	}
-	last := len(became) - 1
-	return strings.Join(seen, " and ") + " became " + strings.Join(became[:last], ", ") + " and " + became[last] + "."
-}
-
-var summaryColumns = []column[whodid.Person]{
-	textColumn("most active", func(p whodid.Person) string { return p.Name }),
-	textColumn("email", func(p whodid.Person) string { return p.Email }),
-	numberColumn("accounts", func(p whodid.Person) int64 { return p.Accounts }),
-	numberColumn("authored", func(p whodid.Person) int64 { return p.Authored }),
-	textColumn("active", func(p whodid.Person) string { return period(p.Totals) }),
-}
-
-func (a *app) sayNextSteps(top []whodid.Person, census whodid.Census) {
-	example := slices.MaxFunc(top, func(p, q whodid.Person) int { return int(min(p.Accounts, 2) - min(q.Accounts, 2)) })
-	steps := [][2]string{{"people", "everybody"}, {"why " + example.ID, "the evidence for one person"}}
-	if census.Suggestions > 0 {
-		steps = append(steps, [2]string{"review", "the links that need a human"})
-	}
-	a.say()
-	a.say("Next:")
-	for _, step := range steps {
-		a.say(fmt.Sprintf("  %s %-41s # %s", a.program(), step[0], step[1]))
 	}
 }

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -70,9 +68,10 @@ func (a *app) sayErasure(e *whodid.Erasure) {
 			}
 			if heading != "" {
 				a.say(heading)
+				heading = ""
 			}
 			line := fmt.Sprintf("  %s %s, %s in text", v.Kind, v.Text, english.Count(v.Places, "place", "places"))
-			if heading = ""; v.Why != "" {
+			if v.Why != "" {
 				line += ": " + v.Why
 			}
 			a.say(line)
@@ -89,17 +88,8 @@ func (a *app) confirmErasure(ctx context.Context) error {
 		return err
 	}
 	fmt.Fprint(a.messages, "This cannot be undone. Erase them? Type yes: ")
-	answered := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(a.in).ReadString('\n') // no answer is no
-		answered <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case answer := <-answered:
-		if answer == "yes" || answer == "y" {
-			return nil
-		}
-	case <-ctx.Done():
+	if word, _ := nextAnswer(ctx, readLines(a.in)); word == "yes" || word == "y" {
+		return nil
 	}
 	if !isTerminal(a.in) {
 		fmt.Fprintln(a.messages)

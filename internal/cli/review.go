@@ -73,6 +73,16 @@ func readLines(in io.Reader) <-chan string {
 	return lines
 }
 
+// nextAnswer returns the next line, trimmed and in lower case. There is none after an interrupt or
+// at the end of the input.
+func nextAnswer(ctx context.Context, lines <-chan string) (word string, answered bool) {
+	select {
+	case word, answered = <-lines:
+	case <-ctx.Done():
+	}
+	return strings.ToLower(strings.TrimSpace(word)), answered
+}
+
 // review is one sitting at a terminal.
 type review struct {
 	*app
@@ -82,10 +92,10 @@ type review struct {
 	answers []answer
 }
 
-// answer is a suggestion that was dealt with: by a decision, or with 0 by skipping it.
+// answer is a suggestion that was dealt with.
 type answer struct {
 	accounts [2]string
-	decision int64
+	decision int64 // 0 if it was skipped
 }
 
 func (r *review) run(ctx context.Context, lines <-chan string) error {
@@ -107,14 +117,8 @@ func (r *review) run(ctx context.Context, lines <-chan string) error {
 		if err := r.out.Flush(); err != nil {
 			return err
 		}
-		var line string
-		open := false
-		select {
-		case line, open = <-lines:
-		case <-ctx.Done():
-		}
-		word := strings.ToLower(strings.TrimSpace(line))
-		if !open || word == "q" || word == "quit" || waiting == 0 && word != "u" && word != "undo" {
+		word, answered := nextAnswer(ctx, lines)
+		if !answered || word == "q" || word == "quit" || waiting == 0 && word != "u" && word != "undo" {
 			return nil
 		}
 		if err := r.obey(ctx, word, next); errors.Is(err, whodid.ErrConflict) {
@@ -177,7 +181,8 @@ func (r *review) obey(ctx context.Context, word string, s whodid.Suggestion) (er
 	if err != nil {
 		return err
 	}
-	if r.answers = append(r.answers, answer{[2]string{s.Account.ID, s.Other.ID}, decision.Number}); decision.Number != 0 {
+	r.answers = append(r.answers, answer{[2]string{s.Account.ID, s.Other.ID}, decision.Number})
+	if decision.Number != 0 {
 		r.sayDecision(decision)
 	}
 	return nil
@@ -190,7 +195,8 @@ func (r *review) undo(ctx context.Context) error {
 		return nil
 	}
 	last := r.answers[len(r.answers)-1]
-	if r.answers = r.answers[:len(r.answers)-1]; last.decision == 0 {
+	r.answers = r.answers[:len(r.answers)-1]
+	if last.decision == 0 {
 		return nil
 	}
 	entry, err := r.db.Undo(ctx, r.by, last.decision)
