@@ -200,8 +200,9 @@ func (e *datasetExport) edges(ctx context.Context) error {
 		labels[id] = report.Label{ID: e.person(label.ID)}
 	}
 	return e.out.Table("edges.csv", "cntrb_id,other_cntrb_id,weight,replies,reviews,tickets", func(t *exchange.DatasetTable) error {
-		for _, edge := range network.Edges(labels) {
+		for edge := range network.Edges(labels) {
 			t.Add([]string{edge.Person, edge.Other, number(edge.Weight()), number(edge.Replies), number(edge.Reviews), number(edge.Tickets)})
+			t.Flush()
 		}
 		return nil
 	})

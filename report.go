@@ -115,5 +115,5 @@ func buildNetwork(ctx context.Context, r store.Reader, directory report.Director
 	if err != nil {
 		return nil, err
 	}
-	return network, r.Connect(ctx, network)
+	return network, r.Connect(ctx, network, period)
 }

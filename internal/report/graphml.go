@@ -2,16 +2,11 @@ package report
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
-
-// Label is how a person is shown.
-type Label struct{ ID, Name string }
 
 const (
 	graphStart = xml.Header + `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
@@ -44,26 +39,16 @@ func escaped(text string) string {
 	return out.String()
 }
 
-// WriteGraphML writes the network, sorted by the ids in the people's labels.
+// WriteGraphML writes the network, sorted by the ids in the people's labels. Those are UUIDs, which need no escaping.
 func (n *Network) WriteGraphML(w io.Writer, labels map[int64]Label) error {
 	out := bufio.NewWriter(w) // which keeps the first error for Flush
 	fmt.Fprint(out, graphStart)
-	nodes := slices.Clone(n.nodes)
-	slices.SortFunc(nodes, func(a, b node) int { return cmp.Compare(labels[a.person].ID, labels[b.person].ID) })
-	ids, ranks := make([]string, len(nodes)), make([]int32, len(nodes))
-	for rank, node := range nodes {
+	for _, node := range n.sortedNodes(labels) {
 		label := labels[node.person]
-		ids[rank], ranks[n.nodeOf[node.person]] = escaped(label.ID), int32(rank)
-		fmt.Fprintf(out, graphNode, ids[rank], escaped(label.Name), node.activities)
+		fmt.Fprintf(out, graphNode, label.ID, escaped(label.Name), node.activities)
 	}
-	edges := slices.Clone(n.edges)
-	for i, e := range edges {
-		a, b := ranks[e.ends[0]], ranks[e.ends[1]]
-		edges[i].ends = [2]int32{min(a, b), max(a, b)}
-	}
-	slices.SortFunc(edges, func(a, b edge) int { return slices.Compare(a.ends[:], b.ends[:]) })
-	for _, e := range edges {
-		fmt.Fprintf(out, graphEdge, ids[e.ends[0]], ids[e.ends[1]], e.replies+e.reviews+e.tickets, e.replies, e.reviews, e.tickets)
+	for e := range n.Edges(labels) {
+		fmt.Fprintf(out, graphEdge, e.Person, e.Other, e.Weight(), e.Replies, e.Reviews, e.Tickets)
 	}
 	fmt.Fprint(out, graphEnd)
 	return out.Flush()

@@ -10,17 +10,14 @@ import (
 // crowd is the most people on one ticket who are all joined to each other.
 const crowd = 50
 
-// Network is who worked with whom. Its nodes are people.
+// Network is who worked with whom. Its nodes are people. It keeps nothing for each activity.
 type Network struct {
 	Directory
-	nodes     []node
-	edges     []edge
-	nodeOf    map[int64]int32    // by person
-	edgeOf    map[[2]int32]int32 // by its ends
-	cast      cast
-	used      map[int64]bool // the sources with people
-	actors    []actor        // scratch
-	reviewers []int32        // scratch
+	nodes  []node
+	nodeOf map[int64]int32 // by person
+	edges  int
+	used   map[int64]bool // the sources with people
+	party  Party          // scratch
 }
 
 // node is a person.
@@ -28,13 +25,25 @@ type node struct {
 	person     int64
 	activities int
 	needs      needs
+	// edges lead to earlier nodes, in their order. Busy people turn up early, so the lists are short.
+	edges []edge
 }
 
-// edge joins two nodes. It has no direction.
+// edge joins the node that holds it to another. It has no direction.
 type edge struct {
-	ends                      [2]int32
+	other                     int32
 	replies, reviews, tickets int32
 	needs                     needs
+}
+
+// Party is the people of some activities, each once and in the order of their nodes.
+type Party []actor
+
+// actor is a person in a Party.
+type actor struct {
+	node, source    int32 // the source is 0 if there are several
+	wrote, reviewed bool
+	opened          bool // an issue
 }
 
 // needs holds the sources without any one of which something would be unknown, with 0 for none.
@@ -57,68 +66,71 @@ var reviewing = []record.RoleName{record.Reviewer, record.Approver, record.Acker
 
 // NewNetwork returns an empty network. Add all Work to it before any replies and tickets.
 func NewNetwork(directory Directory) *Network {
-	return &Network{Directory: directory, nodeOf: map[int64]int32{}, edgeOf: map[[2]int32]int32{}, cast: cast{}, used: map[int64]bool{}}
+	return &Network{Directory: directory, nodeOf: map[int64]int32{}, used: map[int64]bool{}}
 }
 
-// Add adds an activity's people, and joins a change's author to those who reviewed it.
-func (n *Network) Add(work *Work) {
-	actors, reviewers, source := n.actors[:0], n.reviewers[:0], int32(work.Source)
+// Gather adds the people of an activity to a party, as append does. Its roles may come in several calls.
+func (n *Network) Gather(party Party, work *Work) Party {
+	source := int32(work.Source)
 	for _, role := range work.Roles {
 		person := n.Accounts[role.Account].Person
 		if person == 0 || !n.isWork(role) {
 			continue
 		}
-		at := slices.IndexFunc(actors, func(a actor) bool { return n.nodes[a.node].person == person })
-		if at < 0 {
-			at, actors = len(actors), append(actors, actor{node: n.addNode(person, source), source: source})
+		id, known := n.nodeOf[person]
+		if !known {
+			id = int32(len(n.nodes))
+			n.nodes, n.nodeOf[person] = append(n.nodes, node{person: person, needs: needs{source}}), id
 		}
-		a := &actors[at]
+		at, present := slices.BinarySearchFunc(party, id, func(a actor, id int32) int { return cmp.Compare(a.node, id) })
+		if !present {
+			party = slices.Insert(party, at, actor{node: id, source: source})
+		}
+		a := &party[at]
 		a.wrote = a.wrote || role.Name == record.Author
+		a.reviewed = a.reviewed || slices.Contains(reviewing, role.Name)
 		a.opened = a.opened || role.Name == record.Reporter && work.Kind != record.Commit
-		if slices.Contains(reviewing, role.Name) && !slices.Contains(reviewers, a.node) {
-			reviewers = append(reviewers, a.node)
+		if a.source != source {
+			a.source = 0
 		}
 	}
-	for _, author := range actors {
-		for _, reviewer := range reviewers {
-			if author.wrote && author.node != reviewer {
-				n.edge(author, actor{node: reviewer, source: source}).reviews++
+	return party
+}
+
+// Add adds an activity's people, and joins a change's author to those who reviewed it.
+func (n *Network) Add(work *Work) {
+	if n.party = n.Gather(n.party[:0], work); len(n.party) > 0 {
+		n.used[work.Source] = true
+	}
+	for _, a := range n.party {
+		node := &n.nodes[a.node]
+		node.activities++
+		node.needs = node.needs.or(needs{a.source})
+		for _, b := range n.party {
+			if a.wrote && b.reviewed && a.node != b.node {
+				n.edge(a, b).reviews++
 			}
 		}
 	}
-	if n.actors, n.reviewers = actors, reviewers; len(actors) > 0 {
-		n.cast.put(work.ID, actors)
-		n.used[work.Source] = true
-	}
-}
-
-func (n *Network) addNode(person int64, source int32) int32 {
-	at, known := n.nodeOf[person]
-	if !known {
-		at = int32(len(n.nodes))
-		n.nodes, n.nodeOf[person] = append(n.nodes, node{person: person, needs: needs{source}}), at
-	}
-	n.nodes[at].activities++
-	n.nodes[at].needs = n.nodes[at].needs.or(needs{source})
-	return at
 }
 
 // edge returns a pointer that is valid until the next call.
 func (n *Network) edge(a, b actor) *edge {
-	ends, sources := [2]int32{min(a.node, b.node), max(a.node, b.node)}, needs{a.source, b.source}
-	at, known := n.edgeOf[ends]
+	holder, other, sources := &n.nodes[max(a.node, b.node)], min(a.node, b.node), needs{a.source, b.source}
+	at, known := slices.BinarySearchFunc(holder.edges, other, func(e edge, other int32) int { return cmp.Compare(e.other, other) })
 	if !known {
-		at = int32(len(n.edges))
-		n.edges, n.edgeOf[ends] = append(n.edges, edge{ends: ends, needs: sources}), at
+		holder.edges = slices.Insert(holder.edges, at, edge{other: other, needs: sources})
+		n.edges++
 	}
-	n.edges[at].needs = n.edges[at].needs.or(sources)
-	return &n.edges[at]
+	e := &holder.edges[at]
+	e.needs = e.needs.or(sources)
+	return e
 }
 
 // AddReply joins the authors of two activities.
-func (n *Network) AddReply(reply, answered int64) {
-	for _, a := range n.cast.of(reply) {
-		for _, b := range n.cast.of(answered) {
+func (n *Network) AddReply(reply, answered Party) {
+	for _, a := range reply {
+		for _, b := range answered {
 			if a.wrote && b.wrote && a.node != b.node {
 				n.edge(a, b).replies++
 			}
@@ -128,22 +140,7 @@ func (n *Network) AddReply(reply, answered int64) {
 
 // AddTicket joins everybody who took part in the activities of one ticket. In a crowd, people do not
 // all meet, so each is joined only to the reporter.
-func (n *Network) AddTicket(works []int64) {
-	all := n.actors[:0]
-	for _, work := range works {
-		all = append(all, n.cast.of(work)...)
-	}
-	slices.SortFunc(all, func(a, b actor) int { return cmp.Compare(a.node, b.node) })
-	people := all[:0]
-	for _, a := range all {
-		if len(people) == 0 || people[len(people)-1].node != a.node {
-			people = append(people, a)
-		}
-		known := &people[len(people)-1]
-		if known.opened = known.opened || a.opened; known.source != a.source {
-			known.source = 0
-		}
-	}
+func (n *Network) AddTicket(people Party) {
 	for _, a := range people {
 		if len(people) > crowd && !a.opened {
 			continue
@@ -154,5 +151,4 @@ func (n *Network) AddTicket(works []int64) {
 			}
 		}
 	}
-	n.actors = all
 }

@@ -81,13 +81,22 @@ func TestCoverage(t *testing.T) {
 	}
 }
 
+func partyOf(network *Network, works []Work, ids ...int64) (party Party) {
+	for _, work := range works {
+		if slices.Contains(ids, work.ID) {
+			party = network.Gather(party, &work)
+		}
+	}
+	return party
+}
+
 func TestNetworkAsGraphML(t *testing.T) {
 	network := NewNetwork(directory)
 	for _, work := range works {
 		network.Add(&work)
 	}
-	network.AddReply(4, 3)
-	network.AddTicket([]int64{3, 4, 5})
+	network.AddReply(partyOf(network, works, 4), partyOf(network, works, 3))
+	network.AddTicket(partyOf(network, works, 3, 4, 5))
 	want := []Size{{"", 3, 2, 3, 1}, {"git", 2, 1, 2, 1}, {"list", 2, 1, 2, 1}}
 	if diff := cmp.Diff(want, network.Sizes()); diff != "" {
 		t.Error(diff)
@@ -120,12 +129,12 @@ func TestNetworkAsGraphML(t *testing.T) {
 
 func TestACrowdMeetsOnlyTheReporter(t *testing.T) {
 	for people, edges := range map[int64]int{crowd: crowd * (crowd - 1) / 2, crowd + 1: crowd} {
-		network, ids := NewNetwork(Directory{Accounts: map[int64]Account{}}), []int64{}
+		network, party := NewNetwork(Directory{Accounts: map[int64]Account{}}), Party{}
 		for id := int64(1); id <= people; id++ {
-			network.Accounts[id], ids = Account{Person: id}, append(ids, id)
-			network.Add(&Work{ID: id, Source: 1, Roles: []Role{{Name: map[bool]record.RoleName{true: record.Reporter, false: record.Author}[id == 7], Account: id}}})
+			network.Accounts[id] = Account{Person: id}
+			party = network.Gather(party, &Work{ID: id, Source: 1, Roles: []Role{{Name: map[bool]record.RoleName{true: record.Reporter, false: record.Author}[id == 7], Account: id}}})
 		}
-		if network.AddTicket(ids); network.Sizes()[0].Edges != edges {
+		if network.AddTicket(party); network.Sizes()[0].Edges != edges {
 			t.Errorf("%d people: got %+v", people, network.Sizes())
 		}
 	}
@@ -150,9 +159,9 @@ func TestWithoutASourceIsAsIfItHadNoActivity(t *testing.T) {
 			}
 			for _, group := range groups {
 				if len(group) == 2 {
-					network.AddReply(group[0], group[1])
+					network.AddReply(partyOf(network, works, group[0]), partyOf(network, works, group[1]))
 				} else {
-					network.AddTicket(group)
+					network.AddTicket(partyOf(network, works, group...))
 				}
 			}
 			return network.Sizes()

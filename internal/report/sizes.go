@@ -16,21 +16,22 @@ func (n *Network) Sizes() []Size {
 	sources := append([]int64{0}, slices.DeleteFunc(n.sourcesInOrder(), func(source int64) bool { return !n.used[source] })...)
 	sizes, positions := make([]Size, len(sources)), map[int32]int32{}
 	for i, source := range sources {
-		sizes[i], positions[int32(source)] = Size{Without: n.Sources[source].Name, People: len(n.nodes), Edges: len(n.edges)}, int32(i)
+		sizes[i], positions[int32(source)] = Size{Without: n.Sources[source].Name, People: len(n.nodes), Edges: n.edges}, int32(i)
 	}
-	for _, node := range n.nodes {
+	links := make([]link, 0, n.edges)
+	for id, node := range n.nodes {
 		if at := positions[node.needs[0]]; at > 0 {
 			sizes[at].People--
 		}
-	}
-	links := make([]link, len(n.edges))
-	for i, e := range n.edges {
-		links[i] = link{e.ends, [2]int32{-1, -1}}
-		for j, source := range e.needs {
-			if at := positions[source]; at > 0 && at != links[i].absent[0] {
-				links[i].absent[j] = at
-				sizes[at].Edges--
+		for _, e := range node.edges {
+			l := link{[2]int32{int32(id), e.other}, [2]int32{-1, -1}}
+			for i, source := range e.needs {
+				if at := positions[source]; at > 0 && at != l.absent[0] {
+					l.absent[i] = at
+					sizes[at].Edges--
+				}
 			}
+			links = append(links, l)
 		}
 	}
 	findLargest(sizes, 0, links, slices.Repeat(components{-1}, len(n.nodes)), 1)
