@@ -2,6 +2,7 @@ package erasure
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -82,7 +83,7 @@ func (l *List) addressAround(text string, at, domain int) (start, end int, addre
 		}
 		local := record.FoldAddress(spelledDots.Replace(text[i:at]))
 		untagged, _, _ := strings.Cut(local, "+")
-		for _, address := range [...]string{local + "@" + host, untagged + "@" + usual} {
+		for _, address := range slices.Compact([]string{local + "@" + host, untagged + "@" + usual}) {
 			if l.find(addressKind, address).Alias != "" {
 				return i, end, address
 			}

@@ -57,13 +57,14 @@ func (p *Plan) Finder() func(text string) bool {
 	return func(text string) bool { return l.Text(text) != text }
 }
 
-// Texts visits the stored text, and says whether each is part of the person's own activity.
-type Texts func(visit func(text string, own bool)) error
+// Texts visits the stored text of some activities, or with nil of all, and says whether each is the person's own.
+type Texts func(only []int64, visit func(activity int64, text string, own bool)) error
 
 // Survey narrows the reach of the names and logins that other people use as ordinary words, and
 // then counts the places where each value will be replaced.
 func (p *Plan) Survey(texts Texts) error {
-	if err := p.spareOrdinaryWords(texts); err != nil {
+	mentioning, err := p.spareOrdinaryWords(texts)
+	if err != nil || len(mentioning) == 0 {
 		return err
 	}
 	l, values := p.trial(Own)
@@ -72,7 +73,7 @@ func (p *Plan) Survey(texts Texts) error {
 			v.Places++
 		}
 	}
-	return texts(func(text string, own bool) {
+	return texts(mentioning, func(_ int64, text string, own bool) {
 		if own {
 			l.Text(text, p.Alias)
 		} else {
@@ -81,12 +82,17 @@ func (p *Plan) Survey(texts Texts) error {
 	})
 }
 
-func (p *Plan) spareOrdinaryWords(texts Texts) error {
+// spareOrdinaryWords also returns the activities in which any value occurs at all.
+func (p *Plan) spareOrdinaryWords(texts Texts) (mentioning []int64, err error) {
 	type uses struct{ prose, other int }
 	counts := map[int64]uses{}
 	l, values := p.trial(Everywhere)
+	var activity int64
 	var own bool
 	l.found = func(digest int64, at occurrence) {
+		if len(mentioning) == 0 || mentioning[len(mentioning)-1] != activity {
+			mentioning = append(mentioning, activity)
+		}
 		count := counts[digest]
 		if at.isProse() && !own {
 			count.prose++
@@ -95,8 +101,8 @@ func (p *Plan) spareOrdinaryWords(texts Texts) error {
 		}
 		counts[digest] = count
 	}
-	err := texts(func(text string, isOwn bool) {
-		own = isOwn
+	err = texts(nil, func(id int64, text string, isOwn bool) {
+		activity, own = id, isOwn
 		l.Text(text)
 	})
 	for digest, v := range values {
@@ -109,5 +115,5 @@ func (p *Plan) spareOrdinaryWords(texts Texts) error {
 			v.Reach = Mentioned
 		}
 	}
-	return err
+	return mentioning, err
 }

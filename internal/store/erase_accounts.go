@@ -22,21 +22,22 @@ func (r Reader) storedAccounts(ctx context.Context) ([]*storedAccount, error) {
 	byID := map[int64]*storedAccount{}
 	var a storedAccount
 	var system, host, key string
+	var owns int64
 	c := &a.current
-	err := r.each(ctx, []param{&a.id, &a.ID, &system, &host, &key, &c.Name, &c.Email, &c.Login, &c.Organization, &c.Location, &a.Kind, &a.Person, &a.Owns}, func() {
+	err := r.scan(ctx, []param{&a.id, &a.ID, &system, &host, &key, &c.Name, &c.Email, &c.Login, &c.Organization, &c.Location, (*string)(&a.Kind), &a.Person, &owns}, func() {
 		a.Key = storedKey(system, host, key, c.Name, c.Email)
-		c.Key = a.Key
+		c.Key, a.Owns = a.Key, owns == 1
 		byID[a.id] = new(a)
 		accounts = append(accounts, byID[a.id])
 	}, `SELECT a.id, a.public_id, a.system, a.host, a.key, a.name, a.email, a.login, a.organization, a.location,
-			COALESCE(s.kind, ''), COALESCE(s.cntrb_id, ''), s.alias IS NOT NULL
+			COALESCE(s.kind, ''), COALESCE(s.cntrb_id, ''), CASE WHEN s.alias IS NULL THEN 0 ELSE 1 END
 		FROM account a LEFT JOIN standing s ON s.id = a.id ORDER BY a.public_id`)
 	if err != nil {
 		return nil, err
 	}
 	var id int64
 	var s record.Sighting
-	err = r.each(ctx, []param{&id, &s.Field, &s.Value, &s.First, &s.Last}, func() { byID[id].history = append(byID[id].history, s) },
+	err = r.scan(ctx, []param{&id, (*string)(&s.Field), &s.Value, &s.First, &s.Last}, func() { byID[id].history = append(byID[id].history, s) },
 		"SELECT account_id, field, value, first_seen, last_seen FROM sighting")
 	for _, a := range accounts {
 		a.gatherIdentifiers()

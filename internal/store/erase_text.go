@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -24,36 +22,33 @@ var textTables = []textTable{
 
 var messageIDs = textTable{"mail", "message_id, in_reply_to, thread_root, reference_ids"}
 
-// rewriteText lets change alter the texts of each row, a window of rows at a time. A NULL stays one.
+// rewriteText lets change alter the texts of each row, a window of rows at a time. An empty text or a NULL stays.
 func (tx *Tx) rewriteText(ctx context.Context, table textTable, change func(id int64, text string) string) error {
 	const window = 2000
 	columns := strings.Split(table.columns, ", ")
 	var id int64
-	texts, fields := make([]sql.NullString, len(columns)), []param{&id}
+	texts, fields, query := make([]string, len(columns)), []param{&id}, "SELECT id"
 	for i, name := range columns {
-		columns[i], fields = fmt.Sprintf("%s = $%d", name, i+2), append(fields, &texts[i])
+		fields, query = append(fields, &texts[i]), query+", COALESCE("+name+", '')"
 	}
 	for read := window; read == window; {
-		var changed []*row
+		changed := make([][]*row, len(columns))
 		read = 0
-		err := tx.each(ctx, fields, func() {
+		err := tx.scan(ctx, fields, func() {
 			read++
-			r, differs := new(row).int(id), false
-			for _, text := range texts {
-				if !text.Valid {
-					r.add(value{})
+			for i, text := range texts {
+				if text == "" {
 					continue
 				}
-				clean := change(id, text.String)
-				r.text(clean)
-				differs = differs || clean != text.String
+				if clean := change(id, text); clean != text {
+					changed[i] = append(changed[i], new(row).int(id).text(clean))
+				}
 			}
-			if differs {
-				changed = append(changed, r)
+		}, query+" FROM "+table.name+" WHERE id > $1 ORDER BY id"+limitClause(window), id)
+		for i, name := range columns {
+			if err == nil {
+				err = tx.repeat(ctx, "UPDATE "+table.name+" SET "+name+" = $2 WHERE id = $1", slices.Values(changed[i]))
 			}
-		}, "SELECT id, "+table.columns+" FROM "+table.name+" WHERE id > $1 ORDER BY id"+limitClause(window), id)
-		if err == nil {
-			err = tx.repeat(ctx, "UPDATE "+table.name+" SET "+strings.Join(columns, ", ")+" WHERE id = $1", slices.Values(changed))
 		}
 		if err != nil {
 			return err
@@ -64,19 +59,23 @@ func (tx *Tx) rewriteText(ctx context.Context, table textTable, change func(id i
 
 // Texts gives what people wrote, and tells which of it the accounts with some public ids had a part in.
 func (r Reader) Texts(ctx context.Context, accounts []string) erasure.Texts {
-	return func(visit func(string, bool)) error {
+	return func(only []int64, visit func(int64, string, bool)) error {
 		own, err := column[int64](ctx, r,
 			"SELECT fact_id FROM role WHERE account_id IN (SELECT id FROM account WHERE public_id = ANY($1)) ORDER BY 1", accounts)
 		if err != nil {
 			return err
 		}
+		var f filter
+		if only != nil {
+			f.require("id = ANY(" + f.bind(only) + ")")
+		}
 		var id int64
 		var title, body string
-		return r.each(ctx, []param{&id, &title, &body}, func() {
+		return r.scan(ctx, []param{&id, &title, &body}, func() {
 			_, isOwn := slices.BinarySearch(own, id)
-			visit(title, isOwn)
-			visit(body, isOwn)
-		}, "SELECT id, title, body FROM fact")
+			visit(id, title, isOwn)
+			visit(id, body, isOwn)
+		}, "SELECT id, title, body FROM fact"+f.where(), f.args...)
 	}
 }
 
@@ -103,7 +102,7 @@ func (tx *Tx) eraseMessageIDs(ctx context.Context, list *erasure.List) error {
 	var refs, hashes []*row
 	var id int64
 	var messageID string
-	err := tx.each(ctx, []param{&id, &messageID}, func() {
+	err := tx.scan(ctx, []param{&id, &messageID}, func() {
 		if clean := list.MessageID(messageID); clean != messageID {
 			refs = append(refs, new(row).int(id).text(record.MailRef(clean)))
 			hashes = append(hashes, new(row).int(id).int(record.SpecHash(clean)))
