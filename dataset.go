@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/whodid/whodid/internal/affiliation"
 	"github.com/whodid/whodid/internal/exchange"
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/report"
@@ -161,25 +163,44 @@ func (e *datasetExport) activity(ctx context.Context) error {
 	for _, s := range e.sources {
 		sources[s.ID] = s
 	}
+	accounts, err := e.PublicIDs(ctx)
+	if err != nil {
+		return err
+	}
+	for id, ids := range accounts {
+		accounts[id] = store.PublicIDs{Account: e.account(ids.Account), Person: e.person(ids.Person)}
+	}
+	employers, err := e.Affiliations(ctx)
+	if err != nil {
+		return err
+	}
+	for _, periods := range employers {
+		for i := range periods {
+			periods[i].Organization = e.mask.Organization(periods[i].Organization)
+		}
+	}
 	const header = "occurred_at,ref,role,account_id,cntrb_id,kind,thread_id,reply_to,source,project,organization"
 	return e.out.Table("activity.csv", header, func(t *exchange.DatasetTable) error {
-		var last string
-		for r, err := range e.ThreadedRoles(ctx) {
-			if err != nil {
-				return err
+		var lastAt, lastRef, ref string
+		return e.EachThreadedRole(ctx, func(r store.ThreadedRole) {
+			at := ""
+			if r.At != 0 {
+				at = e.mask.Time(time.Unix(r.At, 0))
 			}
 			// The rows of a masked day are sorted by their pseudonyms, so that their order tells no time.
-			at, source := e.mask.Time(r.At), sources[r.Source]
-			if at != last || e.mask == nil {
+			if at != lastAt || e.mask == nil && r.Ref != lastRef {
 				t.Flush()
 			}
-			last = at
+			if r.Ref != lastRef {
+				ref = e.ref(r.Ref)
+			}
+			lastAt, lastRef = at, r.Ref
+			ids, source := accounts[r.Account], sources[r.Source]
 			t.Add([]string{
-				at, e.ref(r.Ref), string(r.Role), e.account(r.Account), e.person(r.Person), string(r.Kind), e.ref(r.Thread), e.ref(r.ReplyTo),
-				source.Label, source.ProjectLabel, e.mask.Organization(r.Organization),
+				at, ref, string(r.Role), ids.Account, ids.Person, string(r.Kind), e.ref(r.Thread), e.ref(r.ReplyTo),
+				source.Label, source.ProjectLabel, affiliation.At(employers[r.Account], source.Project, r.At),
 			})
-		}
-		return nil
+		})
 	})
 }
 

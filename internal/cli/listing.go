@@ -174,7 +174,10 @@ func (t *tableListing) Close() error {
 	return err
 }
 
-type csvListing struct{ out *exchange.CSVWriter }
+type csvListing struct {
+	out   *exchange.CSVWriter
+	texts []string // scratch
+}
 
 func (c *csvListing) Header(names []string) error {
 	cells := make([]whodid.Cell, len(names))
@@ -185,11 +188,11 @@ func (c *csvListing) Header(names []string) error {
 }
 
 func (c *csvListing) Row(cells []whodid.Cell) error {
-	texts := make([]string, len(cells))
-	for i, cell := range cells {
-		texts[i] = printableLines(cell.Text)
+	c.texts = c.texts[:0]
+	for _, cell := range cells {
+		c.texts = append(c.texts, printableLines(cell.Text))
 	}
-	return c.out.Write(texts)
+	return c.out.Write(c.texts)
 }
 
 func (c *csvListing) Close() error { return c.out.Flush() }

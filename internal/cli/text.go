@@ -17,8 +17,20 @@ func isUnsafe(c rune) bool {
 	return unicode.IsControl(c) || c >= 0x61c && unicode.In(c, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // escapeUnsafe replaces unsafe characters, other than those kept, with what spell returns.
 func escapeUnsafe(text, kept string, spell func(rune) string) string {
+	if isPlainASCII(text) {
+		return text
+	}
 	unsafe := func(c rune) bool { return isUnsafe(c) && !strings.ContainsRune(kept, c) }
 	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, unsafe) {
 		return text
