@@ -48,6 +48,12 @@ func (b *bench) verdict(what string, measured float64, relation string, limit fl
 	fmt.Printf("  %-7s%s: %.4g (%s %g)\n", word, what, measured, relation, limit)
 }
 
+// fail counts a figure that could not be measured as a miss.
+func (b *bench) fail(what string, err error) {
+	b.missed++
+	fmt.Printf("  FAILED %s: %v\n", what, err)
+}
+
 // corpus returns a path in the recorded data.
 func corpus(path ...string) (string, error) {
 	root := os.Getenv("WHODID_CORPUS")

@@ -17,7 +17,8 @@ import (
 // size is that of a generated community.
 type size struct{ accounts, activities int }
 
-func (s size) String() string { return fmt.Sprintf("%d_%d", s.accounts, s.activities) }
+// name is that of its database.
+func (s size) name() string { return fmt.Sprintf("bench_%d_%d", s.accounts, s.activities) }
 
 // projects have five sources each.
 func (s size) projects() int { return max(s.accounts/10_000, 1) }

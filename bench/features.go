@@ -1,26 +1,37 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/whodid/whodid"
 )
 
-// The ways to use a feature.
+// way is an interface to whodid. They take their turns in this order, so that a run that is cut
+// short has used nearly every feature in one of them.
+type way int
+
 const (
-	byLibrary = "library"
-	byCLI     = "CLI"
-	byHTTP    = "HTTP"
-	bySQL     = "SQL"
+	bySQL way = iota
+	byCLI
+	byHTTP
+	byLibrary
+	ways
 )
+
+func (w way) String() string { return [...]string{"SQL", "CLI", "HTTP", "library"}[w] }
 
 // feature is one thing that whodid does, in each interface that offers it.
 type feature struct {
@@ -28,30 +39,43 @@ type feature struct {
 	library func() error
 	cli     []string
 	input   string // what the command reads
+	until   string // what a command that never ends says when it has done the work
 	http    request
 	sql     string
-	// prepare and restore run around each use, untimed. A feature that has one is used only once.
-	prepare, restore func() error
+	// prepare and cleanUp run around a use, untimed. The first may complete the feature.
+	prepare func(*feature) error
+	cleanUp func() error
+	// once says that a second use would find less to do.
+	once bool
 	// aboutOne says that it is about one person, and must be quick at any size.
 	aboutOne bool
 }
 
-// use names a feature in an interface, as in "why/CLI".
-type use = string
+// use is a feature in one interface.
+type use struct {
+	feature
+	way way
+}
+
+func (u use) String() string { return u.name + "/" + u.way.String() }
+
+func (u use) offered() bool {
+	return [...]bool{u.sql != "", u.cli != nil, u.http.path != "", u.library != nil}[u.way]
+}
 
 // reading is what one use took. Only the CLI's memory is known.
 type reading struct {
-	use
-	aboutOne bool
-	ms, mib  float64
+	use     use
+	ms, mib float64
 }
 
-// featureRun is one call of measureFeatures.
+// featureRun is one engine's part of measureFeatures.
 type featureRun struct {
 	*bench
-	*stock
-	engine string
-	wanted func(use) bool
+	*stock   // a throwaway copy
+	engine   string
+	wanted   func(use string) bool
+	deadline time.Time
 }
 
 // measureFeatures uses every feature in every interface, on a community and on a tenth of it.
@@ -61,7 +85,8 @@ func measureFeatures(ctx context.Context, b *bench, args []string) error {
 	pattern := flags.String("only", "", "a regular `expression` for the uses to time, such as 'why/|/SQL|refresh'")
 	skipped := flags.String("skip", "^$", "a regular `expression` for the uses to leave out")
 	memory := flags.Bool("memory", true, "compare the commands' memory on 100,000 and a million activities of 10,000 accounts")
-	return b.withStock(flags, args, func(s *stock) error {
+	within := flags.Duration("within", 24*time.Hour, "begin no more uses on an engine after this long")
+	return b.withStock(flags, args, func(s *stock) (err error) {
 		include, includeErr := regexp.Compile(*pattern)
 		exclude, excludeErr := regexp.Compile(*skipped)
 		if err := errors.Join(includeErr, excludeErr); err != nil {
@@ -69,14 +94,29 @@ func measureFeatures(ctx context.Context, b *bench, args []string) error {
 		} else if *accounts < 20_000 {
 			return errors.New("the large size is at least 20000 accounts")
 		}
-		for _, engine := range s.engines {
-			r := featureRun{b, s, engine, func(u use) bool { return include.MatchString(u) && !exclude.MatchString(u) }}
-			if err := r.compare(ctx, size{*accounts / 10, *accounts}, size{*accounts, *accounts * 10}, *memory); err != nil {
-				return err
-			}
+		if err := b.keepClonesInScratch(ctx); err != nil {
+			return err
 		}
-		return nil
+		small, large := size{*accounts / 10, *accounts}, size{*accounts, *accounts * 10}
+		sizes := map[size]bool{small: true, large: true}
+		if *memory {
+			sizes[quiet], sizes[busy] = true, true
+		}
+		for _, engine := range s.engines {
+			r := featureRun{bench: b, engine: engine, deadline: time.Now().Add(*within)}
+			r.wanted = func(u string) bool { return include.MatchString(u) && !exclude.MatchString(u) }
+			err = errors.Join(err, s.withCopy(ctx, engine, slices.Collect(maps.Keys(sizes)), func(throwaway *stock) error {
+				r.stock = throwaway
+				return r.compare(ctx, small, large, *memory)
+			}))
+		}
+		return err
 	})
+}
+
+// keepClonesInScratch moves the user's cache directory, once Go has built the binary with its own.
+func (b *bench) keepClonesInScratch(ctx context.Context) error {
+	return errors.Join(b.whodid(ctx).Err, os.Setenv("XDG_CACHE_HOME", filepath.Join(b.scratch, "cache")))
 }
 
 func (r featureRun) compare(ctx context.Context, small, large size, memory bool) error {
@@ -84,35 +124,41 @@ func (r featureRun) compare(ctx context.Context, small, large size, memory bool)
 	if err != nil {
 		return err
 	}
-	after, err := r.readings(ctx, large)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("%s, from %d to %d accounts\n", r.engine, small.accounts, large.accounts)
-	for i, now := range after {
-		what := fmt.Sprintf("%s, from %.1f to %.1f ms", now.use, before[i].ms, now.ms)
-		if now.mib > 0 {
-			what += fmt.Sprintf(" and %.0f to %.0f MiB", before[i].mib, now.mib)
-		}
-		const noise = 2 // ms
-		if now.aboutOne {
-			r.atMost(what+", ms", now.ms, 100)
-		} else {
-			r.atMost(what+", times", now.ms/max(before[i].ms, noise), 15)
-		}
-	}
 	if r.wanted("refresh/CLI") {
 		if err := r.compareRefresh(ctx, large); err != nil {
-			return err
+			r.fail("refresh/CLI on "+r.engine, err)
 		}
 	}
-	if !memory {
-		return nil
+	after, err := r.readings(ctx, large)
+	fmt.Printf("%s, from %d to %d accounts\n", r.engine, small.accounts, large.accounts)
+	eachPair(before, after, func(then, now reading) {
+		what := fmt.Sprintf("%s, from %.1f to %.1f ms", now.use, then.ms, now.ms)
+		if now.mib > 0 {
+			what += fmt.Sprintf(" and %.0f to %.0f MiB", then.mib, now.mib)
+		}
+		const noise = 2 // ms
+		if now.use.aboutOne {
+			r.atMost(what+", ms", now.ms, 100)
+		} else {
+			r.atMost(what+", times", now.ms/max(then.ms, noise), 15)
+		}
+	})
+	if err != nil || !memory {
+		return err
 	}
 	if small != quiet {
 		before = nil
 	}
 	return r.compareMemory(ctx, before)
+}
+
+// eachPair visits the uses that have both readings.
+func eachPair(before, after []reading, visit func(then, now reading)) {
+	for _, now := range after {
+		if at := slices.IndexFunc(before, func(then reading) bool { return then.use.String() == now.use.String() }); at >= 0 {
+			visit(before[at], now)
+		}
+	}
 }
 
 // The same accounts, with ten times the activity.
@@ -121,37 +167,43 @@ var quiet, busy = size{10_000, 100_000}, size{10_000, 1_000_000}
 // compareMemory takes the readings of the quiet community, if they are known.
 func (r featureRun) compareMemory(ctx context.Context, before []reading) (err error) {
 	wanted := r.wanted
-	r.wanted = func(u use) bool { return wanted(u) && strings.HasSuffix(u, "/"+byCLI) }
-	if before = slices.DeleteFunc(before, func(known reading) bool { return !r.wanted(known.use) }); len(before) == 0 {
+	r.wanted = func(u string) bool { return wanted(u) && strings.HasSuffix(u, "/"+byCLI.String()) }
+	if before == nil {
 		if before, err = r.readings(ctx, quiet); err != nil {
 			return err
 		}
 	}
 	after, err := r.readings(ctx, busy)
 	fmt.Printf("%s, from %d to %d activities of %d accounts\n", r.engine, quiet.activities, busy.activities, busy.accounts)
-	for i, now := range after {
+	eachPair(before, after, func(then, now reading) {
 		const allowance = 64 // MiB; SQLite's page cache alone can take 48
-		r.atMost(fmt.Sprintf("%s, from %.0f to %.0f MiB, growth", now.use, before[i].mib, now.mib), now.mib-before[i].mib, allowance)
-	}
+		r.atMost(fmt.Sprintf("%s, from %.0f to %.0f MiB, growth", now.use, then.mib, now.mib), now.mib-then.mib, allowance)
+	})
 	return err
 }
 
+// readings tells of each as it is taken. A use that fails, or is not reached in time, is a miss.
 func (r featureRun) readings(ctx context.Context, of size) (all []reading, err error) {
-	err = r.withSite(ctx, r.stock, r.engine, of, func(at *site) error {
-		features, err := r.catalog(ctx, at)
+	err = r.withSite(ctx, r.location(r.engine, of.name()), of, func(at *site) error {
+		uses, err := r.uses(ctx, at)
 		if err != nil {
 			return err
 		}
-		for _, f := range features {
-			for _, way := range f.ways() {
-				if use := f.name + "/" + way; r.wanted(use) {
-					taken, err := r.read(ctx, at, f, way)
-					if err != nil {
-						return fmt.Errorf("%s on %s: %w", use, r.engine, err)
-					}
-					taken.use, taken.aboutOne = use, f.aboutOne
-					all = append(all, taken)
-				}
+		for _, u := range uses {
+			what := fmt.Sprintf("%s on %s, %d accounts, %d activities", u, r.engine, of.accounts, of.activities)
+			taken, err := r.read(ctx, at, u)
+			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
+			case err != nil:
+				r.fail(what, err)
+			case taken.mib > 0:
+				fmt.Fprintf(os.Stderr, "%s: %.1f ms, %.0f MiB\n", what, taken.ms, taken.mib)
+			default:
+				fmt.Fprintf(os.Stderr, "%s: %.1f ms\n", what, taken.ms)
+			}
+			if taken.use = u; err == nil {
+				all = append(all, taken)
 			}
 		}
 		return nil
@@ -159,53 +211,72 @@ func (r featureRun) readings(ctx context.Context, of size) (all []reading, err e
 	return all, err
 }
 
-func (f feature) ways() (ways []string) {
-	for i, offered := range []bool{f.library != nil, f.cli != nil, f.http.path != "", f.sql != ""} {
-		if offered {
-			ways = append(ways, []string{byLibrary, byCLI, byHTTP, bySQL}[i])
+// uses begin with those about one person, while the database is still as it was generated.
+func (r featureRun) uses(ctx context.Context, at *site) (all []use, err error) {
+	if at.token, err = at.db.CreateToken(ctx, curator.Name, whodid.Curate); err != nil {
+		return nil, err
+	}
+	var others []use
+	for w := range ways {
+		features, err := r.catalog(ctx, at, w)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range features {
+			switch u := (use{f, w}); {
+			case !u.offered() || !r.wanted(u.String()):
+			case u.aboutOne:
+				all = append(all, u)
+			default:
+				others = append(others, u)
+			}
 		}
 	}
-	return ways
+	return append(all, others...), nil
 }
 
 // read gives the median of up to five uses, as many as begin within a quarter of a second.
-func (r featureRun) read(ctx context.Context, at *site, f feature, way string) (taken reading, err error) {
-	if f.prepare != nil {
-		if err := f.prepare(); err != nil {
-			return taken, err
+func (r featureRun) read(ctx context.Context, at *site, u use) (taken reading, err error) {
+	if time.Now().After(r.deadline) {
+		return taken, errors.New("the time was up")
+	}
+	if u.cleanUp != nil {
+		defer func() { err = errors.Join(err, u.cleanUp()) }()
+	}
+	if u.prepare != nil {
+		if err := u.prepare(&u.feature); err != nil {
+			return taken, fmt.Errorf("preparing: %w", err)
 		}
 	}
 	var times []float64
 	for spent := 0.0; len(times) < 5 && spent < 250; spent += taken.ms {
-		switch way {
+		switch u.way {
 		case byLibrary:
-			taken.ms, err = milliseconds(f.library)
+			taken.ms, err = milliseconds(u.library)
 		case byCLI:
-			taken, err = r.command(ctx, at.location, f.input, f.cli...)
+			taken, err = r.command(ctx, at.location, u.feature)
 		case byHTTP:
-			taken.ms, err = at.timeRequest(ctx, f.http)
+			taken.ms, err = at.timeRequest(ctx, u.http)
 		case bySQL:
-			taken.ms, err = milliseconds(func() error { return at.query(ctx, f.sql) })
+			taken.ms, err = milliseconds(func() error { return at.query(ctx, u.sql) })
 		}
-		if times = append(times, taken.ms); err != nil || f.prepare != nil || f.restore != nil {
+		if times = append(times, taken.ms); err != nil || u.once {
 			break
 		}
 	}
-	if taken.ms = median(times); err == nil && f.restore != nil {
-		err = f.restore()
-	}
+	taken.ms = median(times)
 	return taken, err
 }
 
 // command runs whodid from a new process of ours, since a child's peak memory is never below its parent's.
-func (b *bench) command(ctx context.Context, location, input string, args ...string) (taken reading, err error) {
-	inner := b.whodid(ctx, append([]string{"--db", location}, args...)...)
+func (b *bench) command(ctx context.Context, location string, f feature) (taken reading, err error) {
+	inner := b.whodid(ctx, append([]string{"--db", location}, f.cli...)...)
 	if inner.Err != nil {
 		return taken, inner.Err
 	}
 	var report strings.Builder
-	cmd := exec.CommandContext(ctx, os.Args[0], append([]string{"time"}, inner.Args...)...)
-	cmd.Stdin, cmd.Stdout = strings.NewReader(input), &report
+	cmd := exec.CommandContext(ctx, os.Args[0], append([]string{"time", "--until", f.until}, inner.Args...)...)
+	cmd.Stdin, cmd.Stdout = strings.NewReader(f.input), &report
 	if _, err = timed(cmd); err == nil {
 		_, err = fmt.Sscanf(report.String(), "%f ms, %f MiB", &taken.ms, &taken.mib)
 	}
@@ -213,14 +284,45 @@ func (b *bench) command(ctx context.Context, location, input string, args ...str
 }
 
 func timeCommand(ctx context.Context, _ *bench, args []string) error {
-	if len(args) == 0 {
-		return errors.New("give a command")
+	flags := flag.NewFlagSet("time", flag.ContinueOnError)
+	until := flags.String("until", "", "interrupt the command once it prints this `text`")
+	if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
+		return cmp.Or(err, errors.New("give a command"))
 	}
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Stdin = os.Stdin
-	took, err := timed(cmd)
+	cmd, run := exec.CommandContext(ctx, flags.Arg(0), flags.Args()[1:]...), timed
+	if cmd.Stdin = os.Stdin; *until != "" {
+		run = func(cmd *exec.Cmd) (cost, error) { return timedUntil(cmd, *until) }
+	}
+	took, err := run(cmd)
 	fmt.Printf("%.2f ms, %.1f MiB\n", took.wall.Seconds()*1000, took.mib)
 	return err
+}
+
+// timedUntil times a command that never ends, until it prints a text. It gives up after five minutes.
+func timedUntil(cmd *exec.Cmd, text string) (took cost, err error) {
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return took, err
+	}
+	cmd.Stderr = cmd.Stdout
+	start := time.Now()
+	if err := cmd.Start(); err != nil {
+		return took, err
+	}
+	interrupt := time.AfterFunc(5*time.Minute, func() { _ = cmd.Process.Signal(os.Interrupt) })
+	defer interrupt.Stop()
+	var said []string
+	for lines := bufio.NewScanner(output); lines.Scan(); said = append(said, lines.Text()) {
+		if took.wall == 0 && strings.Contains(lines.Text(), text) {
+			took.wall = time.Since(start)
+			interrupt.Reset(0)
+		}
+	}
+	if err = cmd.Wait(); took.wall == 0 {
+		return took, errors.Join(err, fmt.Errorf("%s did not print %q, but %q", cmd, text, said))
+	}
+	took.mib = peakMiB(cmd.ProcessState)
+	return took, err
 }
 
 type rowCount int
@@ -252,32 +354,27 @@ func (r featureRun) compareRefresh(ctx context.Context, large size) error {
 	if err != nil {
 		return err
 	}
-	return r.withSite(ctx, r.stock, r.engine, large, func(at *site) error {
-		collect := []string{"collect", "--project", projectName(0), repo}
-		steps := []struct {
+	collect, full := []string{"collect", "--project", projectName(0), repo}, r.location(r.engine, large.name())
+	var times [4][]float64
+	for round := range 3 { // the first round is the first collection
+		for i, step := range []struct {
 			location string
 			args     []string
-			times    []float64
-		}{
-			{location: empty, args: collect}, {location: at.location, args: collect}, {location: at.location, args: collect},
-			{location: at.location, args: []string{"exclude", "nobody@wheel.example"}},
-		}
-		for range 3 { // the first round is the first collection
-			for i := range steps {
-				taken, err := r.command(ctx, steps[i].location, "", steps[i].args...)
-				if err != nil {
-					return err
-				}
-				steps[i].times = append(steps[i].times, taken.ms)
-			}
-			if err := errors.Join(at.undo(ctx), growHistory(repo, 10)); err != nil {
+		}{{empty, collect}, {full, collect}, {full, collect}, {full, []string{"exclude", fmt.Sprintf("nobody%d@wheel.example", round)}}} {
+			taken, err := r.command(ctx, step.location, feature{cli: step.args})
+			if err != nil {
 				return err
 			}
+			times[i] = append(times[i], taken.ms)
 		}
-		best := func(step int) float64 { return slices.Min(steps[step].times[1:]) }
-		alone, among, unchanged, resolve := best(0), best(1), best(2), best(3)
-		r.atMost(fmt.Sprintf("refresh %.0f ms / (%.0f ms in an empty database + a resolve of %.0f ms)", among, alone, resolve), among/(alone+resolve), 1.25)
-		r.atMost(fmt.Sprintf("refresh with nothing new %.0f ms / %.0f ms in an empty database", unchanged, alone), unchanged/alone, 1.25)
-		return only(at.db.EnableSource(ctx, repo, false))
-	})
+		if err := growHistory(repo, 10); err != nil {
+			return err
+		}
+	}
+	best := func(step int) float64 { return slices.Min(times[step][1:]) }
+	alone, among, unchanged, resolve := best(0), best(1), best(2), best(3)
+	fmt.Printf("%s, %d accounts\n", r.engine, large.accounts)
+	r.atMost(fmt.Sprintf("refresh %.0f ms / (%.0f ms in an empty database + a resolve of %.0f ms)", among, alone, resolve), among/(alone+resolve), 1.25)
+	r.atMost(fmt.Sprintf("refresh with nothing new %.0f ms / %.0f ms in an empty database", unchanged, alone), unchanged/alone, 1.25)
+	return nil
 }

@@ -7,17 +7,22 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/internal/record"
 )
 
-// catalog lists every feature, to be used on one site.
-func (r featureRun) catalog(ctx context.Context, at *site) ([]feature, error) {
+// catalog lists every feature, for one interface's turn on a site. Those that write are about other
+// people and sources in each turn, so that nothing has to be taken back.
+func (r featureRun) catalog(ctx context.Context, at *site, turn way) ([]feature, error) {
 	questions, questionsErr := at.questions(ctx)
 	views, viewsErr := at.views(ctx)
-	all := slices.Concat(questions, views, at.listings(ctx), at.exports(ctx), at.decisions(ctx), at.imports(ctx), r.collections(ctx, at), r.upkeep(ctx, at))
-	return all, errors.Join(questionsErr, viewsErr)
+	writes := slices.Concat(at.decisions(ctx, turn), at.tokens(ctx, turn), at.imports(ctx, turn), r.collections(ctx, at, turn), r.upkeep(ctx, at, turn))
+	for i := range writes {
+		writes[i].once = true
+	}
+	return slices.Concat(questions, views, at.listings(ctx), at.exports(ctx), writes), errors.Join(questionsErr, viewsErr)
 }
 
 func drain[T any](rows iter.Seq2[T, error]) error {
@@ -40,6 +45,7 @@ func (s *site) questions(ctx context.Context) ([]feature, error) {
 		{name: "why two", aboutOne: true, library: func() error { return only(db.Compare(ctx, who, other)) },
 			cli: []string{"why", who, other}, http: get("/api/v1/compare?who={}&other={}", who, other)},
 		{name: "profile", aboutOne: true, library: func() error { return only(db.Profile(ctx, who)) }, http: get("/people/{}", who)},
+		{name: "profile as JSON", aboutOne: true, http: get("/api/v1/people/{}", who)},
 		{name: "record", aboutOne: true, library: func() error { return only(db.Record(ctx, ref)) }, http: get("/api/v1/records?ref={}", ref)},
 		{name: "accounts of one", aboutOne: true, library: func() error { return drain(db.Accounts(ctx, who, whodid.AccountQuery{})) },
 			cli: []string{"accounts", who}, http: get("/api/v1/accounts?who={}", who)},
@@ -80,6 +86,9 @@ func (s *site) views(ctx context.Context) ([]feature, error) {
 		ask(v[0], v[1], fmt.Sprintf("SELECT v.* FROM %s v JOIN user_accounts u ON u.account_id = v.%s WHERE u.user_id%s", v[0], v[1], person))
 	}
 	const perProject = "SELECT project, count(DISTINCT cntrb_id) FROM activity GROUP BY project"
+	for _, view := range []string{"teams", "issue_message_ref"} { // which name nobody
+		features = append(features, feature{name: view, sql: "SELECT count(*) FROM " + view})
+	}
 	return append(features, feature{name: "sql", sql: perProject, cli: []string{"sql", perProject}}), nil
 }
 
@@ -105,6 +114,18 @@ func (s *site) listings(ctx context.Context) []feature {
 		{name: "report by organization", cli: []string{"report", "--by", "organization"}},
 		{name: "organizations", library: func() error { return only(db.Organizations(ctx, "")) }, cli: []string{"organizations"}, http: get("/organizations")},
 		{name: "check", library: func() error { return only(db.Check(ctx)) }, cli: []string{"check"}},
+		{name: "overview as JSON", http: get("/api/v1/overview")},
+		{name: "search as JSON", http: get("/api/v1/people?q={}", typed)},
+		{name: "review as JSON", http: get("/api/v1/suggestions")},
+		{name: "log as JSON", http: get("/api/v1/decisions")},
+		{name: "organizations as JSON", http: get("/api/v1/organizations")},
+		{name: "openapi", http: get("/openapi.json")},
+		{name: "health", library: func() error { return db.Ping(ctx) }, http: get("/healthz")},
+		{name: "metrics", library: func() error { return only(db.Census(ctx)) }, http: get("/metrics")},
+		{name: "tokens", library: func() error { return only(db.Tokens(ctx)) }, cli: []string{"token", "list"}},
+		{name: "start serving", cli: serveArgs, until: "Serving on"},
+		{name: "version", cli: []string{"version"}},
+		{name: "completion", cli: []string{"completion", "bash"}},
 	}
 }
 
@@ -114,14 +135,15 @@ func (s *site) exports(ctx context.Context) (features []feature) {
 		write  func(context.Context, io.Writer) error
 		path   string
 	}{
-		{"mailmap", s.db.ExportMailmap, ""}, {"resolutions", s.db.ExportResolutions, ""}, {"decisions", s.db.ExportDecisions, ""},
+		{"mailmap", s.db.ExportMailmap, ""}, {"mailmap --former-names", s.db.ExportMailmapWithFormerNames, ""},
+		{"resolutions", s.db.ExportResolutions, ""}, {"decisions", s.db.ExportDecisions, ""},
 		{"rules", s.db.ExportRules, ""}, {"sortinghat", s.db.ExportSortingHat, ""},
 		{"users", s.db.ExportUsers, "/plugins/org/users.csv"}, {"teams", s.db.ExportTeams, "/plugins/org/teams.csv"},
 		{"mapping", s.db.ExportMapping, "/plugins/org/user_account_mapping.csv"},
 		{"network", func(ctx context.Context, w io.Writer) error { return s.db.ExportNetwork(ctx, w, whodid.Period{}) }, ""},
 	} {
 		features = append(features, feature{
-			name: "export " + e.format, library: func() error { return e.write(ctx, io.Discard) }, cli: []string{"export", e.format}, http: get(e.path),
+			name: "export " + e.format, library: func() error { return e.write(ctx, io.Discard) }, cli: strings.Fields("export " + e.format), http: get(e.path),
 		})
 	}
 	return features

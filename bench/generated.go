@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,11 +62,14 @@ func (s *stock) location(engine, name string) string {
 	if engine == "SQLite" {
 		return filepath.Join(s.dir, name+".db")
 	}
-	separator := "?"
+	return s.postgresWith("search_path=" + name)
+}
+
+func (s *stock) postgresWith(parameter string) string {
 	if strings.Contains(s.postgres, "?") {
-		separator = "&"
+		return s.postgres + "&" + parameter
 	}
-	return s.postgres + separator + "search_path=" + name
+	return s.postgres + "?" + parameter
 }
 
 // empty returns the location of a database that has nothing, whatever it had before.
@@ -88,7 +92,7 @@ func (s *stock) exec(ctx context.Context, statement string) error {
 
 // database returns the location of a community's database, which it generates unless it is kept.
 func (s *stock) database(ctx context.Context, engine string, of size) (string, error) {
-	name := "bench_" + of.String()
+	name := of.name()
 	done := filepath.Join(s.dir, name+"."+engine+".txt")
 	if _, err := os.Stat(done); err == nil {
 		return s.location(engine, name), nil
@@ -115,6 +119,72 @@ func (s *stock) database(ctx context.Context, engine string, of size) (string, e
 		of.accounts, of.activities, engine, stored.Sub(start).Seconds(), time.Since(stored).Seconds())
 	fmt.Print(summary)
 	return location, os.WriteFile(done, []byte(summary), 0o600)
+}
+
+// withCopy gives work a stock that has copies of some communities, and throws it away afterwards.
+// The files are copied as they are, so that indexes and statistics are those of the kept databases.
+func (s *stock) withCopy(ctx context.Context, engine string, sizes []size, work func(*stock) error) (err error) {
+	const name = "whodid_bench_throwaway"
+	copied := &stock{dir: filepath.Join(s.dir, name), postgres: s.postgresWith("dbname=" + name)}
+	discard := func() error {
+		if engine == "SQLite" {
+			return os.RemoveAll(copied.dir)
+		}
+		return s.exec(context.WithoutCancel(ctx), "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)")
+	}
+	if err := discard(); err != nil { // what a killed run left
+		return err
+	}
+	defer func() { err = errors.Join(err, discard()) }()
+	for _, of := range sizes {
+		location, err := s.database(ctx, engine, of)
+		if err == nil {
+			err = upgrade(ctx, location)
+		}
+		if err == nil && engine == "SQLite" {
+			err = copyFile(location, copied.location(engine, of.name()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if engine != "SQLite" {
+		config, err := pgx.ParseConfig(s.postgres)
+		if err != nil {
+			return err
+		}
+		template := pgx.Identifier{cmp.Or(config.Database, config.User)}.Sanitize()
+		if err := s.exec(ctx, "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+template); err != nil {
+			return err
+		}
+	}
+	return work(copied)
+}
+
+// upgrade lets a kept database catch up with the code, so that its copies need not.
+func upgrade(ctx context.Context, location string) error {
+	db, err := whodid.Open(ctx, location, whodid.Options{MustExist: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(db.Resolve(ctx), db.Close())
+}
+
+// copyFile waits for the disk, which would otherwise be busy during the measurements.
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	return errors.Join(only(io.Copy(target, source)), target.Sync(), target.Close())
 }
 
 // generate only fills a stock.

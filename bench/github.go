@@ -7,26 +7,36 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"testing"
 
 	"github.com/whodid/whodid/internal/source/github/githubtest"
 	"github.com/whodid/whodid/internal/testenv"
 )
 
-// fakeOwner stands in for the test that a fake server expects.
+// fakeOwner stands in for the test that a fake server expects, as far as those use one.
 type fakeOwner struct {
-	errs  []error
-	close func()
+	testing.TB
+	errs []error
+	ends []func()
 }
 
 func (o *fakeOwner) Errorf(format string, args ...any) {
 	o.errs = append(o.errs, fmt.Errorf(format, args...))
 }
 
-func (o *fakeOwner) Cleanup(end func()) { o.close = end }
+func (o *fakeOwner) Cleanup(end func()) { o.ends = append(o.ends, end) }
+
+// close stops the servers, and returns their complaints.
+func (o *fakeOwner) close() error {
+	for _, end := range o.ends {
+		end()
+	}
+	return errors.Join(o.errs...)
+}
 
 // measureGitHub counts every API request of a first collect and of a refresh, searches included.
 // GitHub knows four in five of the commit addresses.
-func measureGitHub(ctx context.Context, b *bench, _ []string) error {
+func measureGitHub(ctx context.Context, b *bench, _ []string) (err error) {
 	const items, comments, addresses, people = 10_000, 50_000, 3_000, 5_000
 	repo, users := githubtest.Busy("kiln/glaze", items, comments, people)
 	commits := make([]testenv.Commit, addresses)
@@ -42,7 +52,7 @@ func measureGitHub(ctx context.Context, b *bench, _ []string) error {
 	}
 	owner := &fakeOwner{}
 	server := githubtest.Start(owner, users, repo)
-	defer owner.close()
+	defer func() { err = errors.Join(err, owner.close()) }()
 
 	db, home := b.newSQLite(), filepath.Join(b.scratch, "home")
 	for _, round := range []struct {
@@ -59,7 +69,7 @@ func measureGitHub(ctx context.Context, b *bench, _ []string) error {
 			containing(asked, "/api/graphql"), containing(asked, "search(query"), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 		b.atMost(round.name+", requests", float64(len(asked)), round.limit)
 	}
-	return errors.Join(append(owner.errs, checkGitHubRows(ctx, b, db, fmt.Sprintf("%d,%d,%d", items, comments, addresses*4/5)))...)
+	return checkGitHubRows(ctx, b, db, fmt.Sprintf("%d,%d,%d", items, comments, addresses*4/5))
 }
 
 // checkGitHubRows makes sure that the requests were not saved by leaving something out.

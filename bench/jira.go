@@ -29,7 +29,7 @@ func measureJira(ctx context.Context, b *bench, args []string) (err error) {
 		return err
 	}
 	large, one := filepath.Join(b.scratch, "large.jsonl"), filepath.Join(b.scratch, "one.jsonl")
-	if err := errors.Join(writeIssues(large, 0, count), writeIssues(one, count, count+1)); err != nil {
+	if err := errors.Join(writeIssues(large, "kiln.example", 0, count), writeIssues(one, "kiln.example", count, count+1)); err != nil {
 		return err
 	}
 	var db string
@@ -71,25 +71,29 @@ func decodeJSON(path string) error {
 	return errors.Join(err, file.Close())
 }
 
-// writeIssues makes up resolved issues with three comments each, among 2,000 users.
-func writeIssues(path string, from, to int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
+// inventIssue makes up a resolved issue with three comments, among 2,000 users.
+func inventIssue(i int) *jiratest.Issue {
 	user := func(n int) *jiratest.User {
 		name := "user" + strconv.Itoa(n%2000)
 		return &jiratest.User{Key: name, Name: name, DisplayName: name}
 	}
-	out, text := bufio.NewWriter(file), strings.Repeat("The glaze cracks as it cools. ", 12)
+	at, text := time.Unix(1_400_000_000+int64(i)*3600, 0), strings.Repeat("The glaze cracks as it cools. ", 12)
+	issue := &jiratest.Issue{ID: i + 1, Key: "KILN-" + strconv.Itoa(i+1), Summary: "Glaze cracks", Reporter: user(i), Assignee: user(i * 7), Created: at}
+	for c := range 3 {
+		issue.Comments = append(issue.Comments, jiratest.Comment{ID: 3*i + c + 1, Author: user(i*3 + c), At: at, Body: text})
+	}
+	issue.Resolve(issue.Assignee, at.Add(time.Minute))
+	return issue
+}
+
+func writeIssues(path, host string, from, to int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
 	for i := from; i < to; i++ {
-		at := time.Unix(1_400_000_000+int64(i)*3600, 0)
-		issue := &jiratest.Issue{ID: i + 1, Key: "KILN-" + strconv.Itoa(i+1), Summary: "Glaze cracks", Reporter: user(i), Assignee: user(i * 7), Created: at}
-		for c := range 3 {
-			issue.Comments = append(issue.Comments, jiratest.Comment{ID: 3*i + c + 1, Author: user(i*3 + c), At: at, Body: text})
-		}
-		issue.Resolve(issue.Assignee, at.Add(time.Minute))
-		fmt.Fprint(out, jiratest.Export("https://kiln.example", issue))
+		fmt.Fprint(out, jiratest.Export("https://"+host, inventIssue(i)))
 	}
 	return errors.Join(out.Flush(), file.Close())
 }

@@ -44,7 +44,7 @@ var measurements = []measurement{
 // tools are the subcommands that "all" leaves out.
 var tools = []measurement{
 	{"all", "run every measurement, each in a process of its own: [NAME TO SKIP...]", measureAll},
-	{"time", "print the time and peak memory of a command: COMMAND [ARG...]", timeCommand},
+	{"time", "print the time and peak memory of a command: [--until TEXT] COMMAND [ARG...]", timeCommand},
 	{"generate", "only generate a community for serve or features: --dir DIR [--accounts N] [--activities N]", generate},
 }
 

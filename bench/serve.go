@@ -25,7 +25,12 @@ func measureServe(ctx context.Context, b *bench, args []string) error {
 	return b.withStock(flags, args, func(s *stock) error {
 		for _, engine := range s.engines {
 			fmt.Println(engine)
-			err := b.withSite(ctx, s, engine, size{*accounts, 30 * *accounts}, func(at *site) error {
+			of := size{*accounts, 30 * *accounts}
+			location, err := s.database(ctx, engine, of)
+			if err != nil {
+				return err
+			}
+			err = b.withSite(ctx, location, of, func(at *site) error {
 				tours, err := at.tours(ctx, *visits)
 				if err != nil {
 					return err

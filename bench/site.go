@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"strings"
 
 	"github.com/whodid/whodid"
@@ -19,20 +20,28 @@ import (
 type site struct {
 	size
 	location, url string
+	token         string
 	db            *whodid.DB
 	members       []member
+	server        *exec.Cmd // nil while it is stopped
 }
 
-func (b *bench) withSite(ctx context.Context, s *stock, engine string, of size, work func(*site) error) (err error) {
-	at := &site{size: of}
-	if at.location, err = s.database(ctx, engine, of); err != nil {
+func (b *bench) withSite(ctx context.Context, location string, of size, work func(*site) error) (err error) {
+	at := &site{size: of, location: location, members: newCommunity(of).members}
+	if at.db, err = whodid.Open(ctx, location, whodid.Options{MustExist: true}); err != nil {
 		return err
 	}
-	if at.db, err = whodid.Open(ctx, at.location, whodid.Options{MustExist: true}); err != nil {
+	defer func() { err = errors.Join(err, at.stopServer(), at.db.Close()) }()
+	if err := b.startServer(ctx, at); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, at.db.Close()) }()
-	server := b.whodid(ctx, "--db", at.location, "serve", "--listen", "127.0.0.1:0", "--every", "0")
+	return work(at)
+}
+
+var serveArgs = []string{"serve", "--listen", "127.0.0.1:0", "--every", "0"}
+
+func (b *bench) startServer(ctx context.Context, at *site) error {
+	server := b.whodid(ctx, append([]string{"--db", at.location}, serveArgs...)...)
 	server.Stderr = os.Stderr
 	output, err := server.StdoutPipe()
 	if err != nil {
@@ -41,12 +50,19 @@ func (b *bench) withSite(ctx context.Context, s *stock, engine string, of size, 
 	if err := server.Start(); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, server.Process.Signal(os.Interrupt), server.Wait()) }()
+	at.server = server
 	if _, err := fmt.Fscanf(bufio.NewReader(output), "Serving on %s", &at.url); err != nil {
 		return fmt.Errorf("the server did not start: %w", err)
 	}
-	at.members = newCommunity(of).members
-	return work(at)
+	return nil
+}
+
+func (s *site) stopServer() error {
+	server := s.server
+	if s.server = nil; server == nil {
+		return nil
+	}
+	return errors.Join(server.Process.Signal(os.Interrupt), server.Wait())
 }
 
 // request is a GET, unless it has a body.
@@ -70,6 +86,9 @@ func (s *site) send(ctx context.Context, r request) ([]byte, error) {
 		return nil, err
 	}
 	sent.Header.Set("Content-Type", r.contentType)
+	if s.token != "" {
+		sent.Header.Set("Authorization", "Bearer "+s.token)
+	}
 	response, err := http.DefaultClient.Do(sent)
 	if err != nil {
 		return nil, err
