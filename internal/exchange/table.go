@@ -136,7 +136,7 @@ func (t *Table) findHeader(head []byte) (offset int, separator rune, err error) 
 		}
 	}
 	if likeliest == 0 {
-		return 0, 0, Errorf(0, "", "found no header line with the columns %s", strings.Join(fewest, ", "))
+		return 0, 0, Errorf(0, "", "found no header line with the columns %s in the first %d lines and %d KiB", strings.Join(fewest, ", "), titleLines, headBytes>>10)
 	}
 	return 0, 0, Errorf(likeliest, "", "the header has no column %s", strings.Join(fewest, " and no column "))
 }

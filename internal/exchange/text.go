@@ -37,13 +37,13 @@ const maxTextMiB = 256
 
 // ReadText reads a whole text file.
 func ReadText(r io.Reader) (string, error) {
-	text, err := io.ReadAll(limit.NewReader(decoded(r), "the file", maxTextMiB))
+	text, err := limit.ReadAll(decoded(r), "the file", maxTextMiB)
 	return string(text), err
 }
 
 // readUTF8 reads a whole file of another tool's, which must be UTF-8 text.
 func readUTF8(r io.Reader, mostMiB int64) ([]byte, error) {
-	text, err := io.ReadAll(limit.NewReader(decoded(r), "the file", mostMiB))
+	text, err := limit.ReadAll(decoded(r), "the file", mostMiB)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@
 package limit
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 )
@@ -43,4 +44,21 @@ func (r *Reader) Read(p []byte) (int, error) {
 		return n - 1, r.exceeded
 	}
 	return n, err
+}
+
+// ReadAll reads the whole of something within a limit. Unlike io.ReadAll, it makes no second copy
+// of what it refuses.
+func ReadAll(in io.Reader, what string, mib int64) ([]byte, error) {
+	const largestChunk = 1 << 20
+	var chunks [][]byte
+	limited := NewReader(in, what, mib)
+	for size := int64(4 << 10); ; size = min(2*size, largestChunk) {
+		chunk := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		n, err := chunk.ReadFrom(io.LimitReader(limited, size))
+		if chunks = append(chunks, chunk.Bytes()); err != nil {
+			return nil, err
+		} else if n < size {
+			return bytes.Join(chunks, nil), nil
+		}
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/whodid/whodid/internal/limit"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -19,13 +18,15 @@ import (
 // break, and none a NUL.
 const logFormat = "%H%n%P%n%an%n%ae%n%ad%n%cn%n%ce%n%ct%n%B"
 
+const logFields = 8 // before the message
+
 // commit is one record of the log. Its strings share one allocation.
 type commit struct {
 	hash, parents         string
 	author, committer     record.AccountKey
 	authored, committedAt string
 	message               string
-	cut                   bool // the message is longer
+	cut                   bool // the record is longer
 }
 
 // What is read of one commit.
@@ -53,9 +54,10 @@ func readLog(output io.Reader, visit func(*commit) error) error {
 			return err
 		}
 		c, ok := signatures.parse(text)
-		if !ok && cut {
-			return &limit.Error{What: fmt.Sprintf("the header of commit %.40s", text), MiB: maxCommit >> 20}
-		} else if !ok {
+		if !ok && cut { // within a field, which is left empty with those after it
+			c, ok = signatures.parse(text[:strings.LastIndexByte(text, '\n')+1] + strings.Repeat("\n", logFields-strings.Count(text, "\n")))
+		}
+		if !ok {
 			return fmt.Errorf("git log printed an unexpected record: %.80q", text)
 		}
 		c.cut = cut
@@ -95,7 +97,7 @@ func (s signatures) key(name, email string) record.AccountKey {
 }
 
 func (s signatures) parse(text string) (c commit, ok bool) {
-	var fields [8]string
+	var fields [logFields]string
 	for i := range fields {
 		if fields[i], text, ok = strings.Cut(text, "\n"); !ok {
 			return c, false
@@ -142,8 +144,11 @@ func (r Repository) readCommits(ctx context.Context, tips, known []string, emit 
 		}
 		activity := c.activity(trailers)
 		batch.Activities = append(batch.Activities, activity)
-		if c.cut || len(activity.Roles) >= maxTrailers {
-			batch.Notes = append(batch.Notes, fmt.Sprintf("commit %s is past the limit of %d MiB or %d people, and kept up to it", c.hash, maxCommit>>20, maxTrailers))
+		if c.cut {
+			batch.Notes = append(batch.Notes, fmt.Sprintf("commit %s is past the limit of %d MiB, and kept up to it", c.hash, maxCommit>>20))
+		}
+		if len(activity.Roles) >= maxTrailers {
+			batch.Notes = append(batch.Notes, fmt.Sprintf("commit %s reaches the limit of %d people, and is kept with those", c.hash, maxTrailers))
 		}
 		if signer, ok := signedOffByAnother(c.author, activity.Roles); ok {
 			evidence = append(evidence, record.Evidence{Type: record.SignOff, Ref: strings.Clone(c.hash), Account: c.author, Other: signer})

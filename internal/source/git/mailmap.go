@@ -79,11 +79,8 @@ func (r Repository) appendMailmapFile(lines []record.Evidence, name string) ([]r
 const maxMailmapMiB = 16
 
 func readMailmap(r io.Reader) (string, error) {
-	text, err := io.ReadAll(limit.NewReader(r, "it", maxMailmapMiB))
-	if err != nil {
-		return "", err
-	}
-	return string(text), nil
+	text, err := limit.ReadAll(r, "it", maxMailmapMiB)
+	return string(text), err
 }
 
 // AppendMailmap adds the lines of a mailmap that can be entries, to follow those already there.

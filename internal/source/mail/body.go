@@ -22,7 +22,7 @@ type content struct {
 	wrapped       string   // so does the text of an enclosed message
 	patchAttached bool
 	damaged       bool // some part could not be decoded in full
-	cut           bool // it has too many parts, or they nest too deeply
+	past          excess
 }
 
 // readContent decodes as much as it can. If the MIME structure yields nothing, the text is the
@@ -39,8 +39,11 @@ func readContent(h header, body []byte, depth int) (c content) {
 	c.damaged = err != nil
 	parts := 0
 	err = entity.Walk(func(path []int, part *message.Entity, undecodable error) error {
-		if parts++; parts > maxParts || len(path) > maxNesting {
-			c.cut = true
+		if parts++; parts > maxParts {
+			c.past |= pastParts
+			return errTooManyParts
+		} else if len(path) > maxNesting {
+			c.past |= pastNesting
 			return errTooManyParts
 		}
 		c.damaged = c.damaged || undecodable != nil
@@ -68,10 +71,10 @@ func (c *content) add(part *message.Entity, depth int) {
 			c.html = append(c.html, text)
 		}
 	case mediaType == "message/rfc822" && c.wrapped == "" && depth < deepest:
-		raw, cut := firstLines([]byte(c.read(part)))
+		raw, past := firstLines([]byte(c.read(part)))
 		h, body := splitMessage(raw)
 		inner := readContent(h, body, depth+1)
-		c.wrapped, c.cut = inner.text(), c.cut || cut || inner.cut
+		c.wrapped, c.past = inner.text(), c.past|past|inner.past
 	case mediaType == "text/plain" || mediaType == "text/enriched" || !strings.Contains(mediaType, "/"):
 		if text := c.read(part); strings.TrimSpace(text) != "" {
 			c.plain = append(c.plain, text)

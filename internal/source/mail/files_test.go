@@ -139,7 +139,20 @@ func TestFlawedMessagesAreKeptAndCounted(t *testing.T) {
 func TestOversizedMessageIsCut(t *testing.T) {
 	a := newArchive(t)
 	a.expect(NewFiles(testenv.WriteFile(t, t.TempDir(), "list", separator+letter("a")+strings.Repeat("x", maxMessage+1)+"\n"+mbox("b"))), "a", "b")
-	a.expectNote(flawCut + ": 1")
+	a.expectNote("past the limit of 32 MiB")
+}
+
+func TestCutMessagesAreNamedAndThenCounted(t *testing.T) {
+	var list strings.Builder
+	var ids []string
+	for i := range 102 {
+		ids = append(ids, fmt.Sprintf("m%03d", i))
+		list.WriteString(separator + "X-Long: " + strings.Repeat("x", maxField) + "\n" + letter(ids[i]) + "\n")
+	}
+	a := newArchive(t)
+	a.expect(NewFiles(testenv.WriteFile(t, t.TempDir(), "list", list.String())), ids...)
+	a.expectNote("message m099@kiln.example is past the limit of 64 KiB in a header field")
+	a.expectNote(flawCut + ": 2 (the first is m100@kiln.example)")
 }
 
 func TestCollectingAgainReadsWhatChanged(t *testing.T) {

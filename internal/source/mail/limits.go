@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // What is read of one message. Its text comes first, so what lies beyond is usually attachments.
@@ -17,33 +18,64 @@ const (
 	maxNesting = 20
 )
 
+// excess is the set of limits that a message went past.
+type excess uint8
+
+const (
+	pastSize excess = 1 << iota
+	pastLines
+	pastHeader
+	pastField
+	pastParts
+	pastNesting
+)
+
+var excessNames = [...]string{
+	fmt.Sprintf("%d MiB", maxMessage>>20), fmt.Sprintf("%d lines", maxLines),
+	fmt.Sprintf("%d MiB of header", maxHeader>>20), fmt.Sprintf("%d KiB in a header field", maxField>>10),
+	fmt.Sprintf("%d MIME parts", maxParts), fmt.Sprintf("%d levels of MIME", maxNesting),
+}
+
+func (e excess) String() string {
+	var names []string
+	for bit, name := range excessNames {
+		if e&(1<<bit) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " and ")
+}
+
 var errTooManyParts = errors.New("too many MIME parts")
 
 // firstLines cuts a text after maxLines.
-func firstLines(text []byte) (_ []byte, cut bool) {
+func firstLines(text []byte) ([]byte, excess) {
 	if len(text) <= maxLines {
-		return text, false
+		return text, 0
 	}
 	end := 0
 	for range maxLines {
 		next := bytes.IndexByte(text[end:], '\n')
-		if next < 0 {
-			return text, false
+		if end += next + 1; next < 0 || end == len(text) {
+			return text, 0
 		}
-		end += next + 1
 	}
-	return text[:end], end < len(text)
+	return text[:end], pastLines
 }
 
 // withinLimits drops the fields that are too long or come too late. Half of one could name somebody else.
-func (h header) withinLimits() (_ header, cut bool) {
+func (h header) withinLimits() (_ header, past excess) {
 	kept, size := h[:0], 0
 	for _, f := range h {
-		if size += len(f.name) + len(f.value); size <= maxHeader && len(f.value) <= maxField {
+		if len(f.value) > maxField {
+			past |= pastField
+		} else if size += len(f.name) + len(f.value); size > maxHeader {
+			past |= pastHeader
+		} else {
 			kept = append(kept, f)
 		}
 	}
-	return kept, len(kept) < len(h)
+	return kept, past
 }
 
 // A file may unpack to this allowance and this many times its size. Real mail shrinks to about a tenth.

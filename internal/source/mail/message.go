@@ -26,19 +26,19 @@ func Parse(raw []byte, origin Origin) record.Activity {
 	return activity
 }
 
-// parse also reports whether some part of the message could not be decoded, or lay beyond a limit.
-func parse(raw []byte, origin Origin) (_ record.Activity, damaged, cut bool) {
+// parse also reports whether some part of the message could not be decoded, and the limits that cut it.
+func parse(raw []byte, origin Origin) (_ record.Activity, damaged bool, past excess) {
 	if raw = trimStart(raw); bytes.HasPrefix(raw, fromPrefix) {
 		_, raw, _ = bytes.Cut(raw, []byte("\n"))
 	}
-	raw, rawCut := firstLines(raw)
+	raw, past = firstLines(raw)
 	h, body := splitMessage(raw)
-	h, headerCut := h.withinLimits()
+	h, headerPast := h.withinLimits()
 	parts := readContent(h, body, 0)
-	text, textCut := parts.text(), false
+	text := parts.text()
 	if strings.Count(text, "\n") > maxLines { // decoding can make more lines than were sent
 		kept, _ := firstLines([]byte(text))
-		text, textCut = string(kept), true
+		text, past = string(kept), past|pastLines
 	}
 	fromHeader := h.get("From")
 	from := parseMailbox(fromHeader)
@@ -70,7 +70,7 @@ func parse(raw []byte, origin Origin) (_ record.Activity, damaged, cut bool) {
 	}
 	activity.Ref = record.MailRef(detail.MessageID)
 	Derive(&activity)
-	return activity, parts.damaged, rawCut || headerCut || parts.cut || textCut
+	return activity, parts.damaged, past | headerPast | parts.past
 }
 
 // trimStart drops what editors and exports put before the first line.

@@ -49,6 +49,7 @@ type run struct {
 
 	failures []error // of single files or volumes, which do not hold up the rest
 	flaws    map[string]*flaw
+	named    int // messages that were cut, and have a note of their own
 }
 
 // flaw counts the messages or files that had one thing wrong with them.
@@ -62,7 +63,7 @@ const (
 	flawNoDate   = "messages without any date, kept undated"
 	flawNoSender = "messages without a sender, kept unattributed"
 	flawDamaged  = "messages with an unknown character set or broken MIME, kept as far as they decode"
-	flawCut      = "messages past a limit on size, lines, header or MIME parts, kept up to it"
+	flawCut      = "further messages past a limit, kept up to it"
 	flawNotMail  = "files that are not mail, skipped"
 	flawEmpty    = "empty files"
 	flawMissing  = "volumes that the archive lists but does not have"
@@ -119,17 +120,31 @@ func (r *run) count(what, example string) {
 	r.flaws[what].count++
 }
 
+// noteCut names a message and its limits. Past a hundred of them, it only counts.
+func (r *run) noteCut(id string, past excess) {
+	if r.named++; r.named > 100 {
+		r.count(flawCut, id)
+		return
+	}
+	r.batch.Notes = append(r.batch.Notes, fmt.Sprintf("message %s is past the limit of %s, and kept up to it", id, past))
+}
+
 // add parses a message into the batch. The cursor may cover the message from this call on.
 func (r *run) add(raw []byte, origin Origin, cut bool) error {
-	activity, damaged, beyond := parse(raw, origin)
-	cut = cut || beyond
+	activity, damaged, past := parse(raw, origin)
 	detail := activity.Mail
+	if cut {
+		past |= pastSize
+	}
+	if past != 0 {
+		r.noteCut(detail.MessageID, past)
+	}
 	for _, check := range [...]struct {
 		what  string
 		found bool
 	}{
 		{flawNoID, isContentID(detail.MessageID)}, {flawNoDate, activity.At.IsZero()},
-		{flawNoSender, detail.Sender.IsZero()}, {flawDamaged, damaged && !cut}, {flawCut, cut},
+		{flawNoSender, detail.Sender.IsZero()}, {flawDamaged, damaged && past == 0},
 	} {
 		if check.found {
 			r.count(check.what, detail.MessageID)
