@@ -69,11 +69,11 @@ func (db *DB) Collect(ctx context.Context, targets []string, options CollectOpti
 	}
 	c.queue, c.named = sources, len(targets) > 0
 	sites, err := c.searchSites(ctx)
-	if err == nil {
-		err = c.rememberAll(ctx)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if err := c.rememberAll(ctx); err != nil {
+		return nil, errors.Join(err, db.Resolve(ctx)) // the sources before it may have changed project
 	}
 	for next := 0; next < len(c.queue) && ctx.Err() == nil; next++ {
 		c.runs = append(c.runs, c.run(ctx, c.queue[next]))

@@ -3,6 +3,7 @@ package whodid
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/source/git"
@@ -14,6 +15,9 @@ func (c *collection) recognizeGit(ctx context.Context, target string) ([]Source,
 	}
 	location, err := git.Locate(ctx, target)
 	if err != nil {
+		if _, missing := os.Stat(target); missing == nil && c.Kind == "" {
+			err = fmt.Errorf("%w; nor is it mail (an mbox, plain or gzipped, or a folder of mail) or a file of Jira's JSON", err)
+		}
 		return nil, err
 	}
 	return []Source{{Kind: "git", Location: location, Options: sourceOptions{NoMailmap: c.NoMailmap}.encode()}}, nil

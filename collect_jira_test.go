@@ -1,6 +1,7 @@
 package whodid
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,4 +91,19 @@ func TestABorrowedAuthorFollowsTheCopiesInAnyOrder(t *testing.T) {
 			want(collect(db, second), "author=bo reporter=bo", "bo")
 		}
 	})
+}
+
+func TestARefusedConnectionLeavesPeopleResolved(t *testing.T) {
+	dir, export := t.TempDir(), jiraExport("Sticks", &jiratest.User{Key: "ada", DisplayName: "Ada Quill"}, 1)
+	kiln := writeFile(t, filepath.Join(dir, "kiln.jsonl"), export)
+	fern := writeFile(t, filepath.Join(dir, "fern.jsonl"), strings.ReplaceAll(export, "jira.kiln.example", "jira.fern.example"))
+	db := open(t, filepath.Join(dir, "whodid.db"))
+	_, err := db.Collect(t.Context(), []string{kiln}, CollectOptions{})
+	testenv.Must(t, err)
+	if _, err := db.Collect(t.Context(), []string{kiln, fern}, CollectOptions{Project: "oven", Connection: 1}); !errors.Is(err, ErrConflict) {
+		t.Fatalf("two hosts got one connection: %v", err)
+	}
+	if outdated, err := db.store.Outdated(t.Context(), resolver); err != nil || outdated {
+		t.Errorf("outdated: %t, %v", outdated, err)
+	}
 }

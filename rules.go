@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/whodid/whodid/internal/automation"
+	"github.com/whodid/whodid/internal/exchange"
 	"github.com/whodid/whodid/internal/limit"
 	"github.com/whodid/whodid/internal/store"
 )
@@ -15,11 +16,11 @@ const maxRulesMiB = 4
 // ImportRules replaces the automation rules that were added to the built-in ones. They are kept in
 // the database, so that everyone who shares it gets the same people.
 func (db *DB) ImportRules(ctx context.Context, r io.Reader) error {
-	text, err := io.ReadAll(limit.NewReader(r, "the file", maxRulesMiB))
+	text, err := exchange.ReadText(limit.NewReader(r, "the file", maxRulesMiB))
 	if err != nil {
 		return blameFile(err)
 	}
-	if _, err := automation.Load(string(text)); err != nil {
+	if _, err := automation.Load(text); err != nil {
 		return invalid(err)
 	}
 	return db.update(ctx, func(tx *store.Tx) error {
@@ -28,10 +29,10 @@ func (db *DB) ImportRules(ctx context.Context, r io.Reader) error {
 			return err
 		}
 		// A failed `export rules > FILE` leaves an empty file, and an import of rules cannot be undone.
-		if len(text) == 0 && before != "" {
+		if text == "" && before != "" {
 			return invalid(errors.New("the file is empty; to remove all your rules, import one that has only a comment"))
 		}
-		return tx.SetUserRules(ctx, string(text))
+		return tx.SetUserRules(ctx, text)
 	})
 }
 

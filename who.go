@@ -20,6 +20,7 @@ type match struct {
 	who      string
 	accounts []Account // as their people prefer to be shown
 	address  string    // folded, if the WHO is an address that they carry
+	narrowed bool      // the WHO is "Name <address>", and others carry that address too
 	single   bool      // the WHO is an account's id
 }
 
@@ -56,16 +57,20 @@ func find(ctx context.Context, r store.Reader, who string) (match, error) {
 }
 
 // narrowedByName lets the name in "Name <address>" choose among those who share the address.
+// If they are all one person or all have that name, the WHO keeps meaning the address.
 func (m match) narrowedByName(ctx context.Context, r store.Reader) (match, error) {
 	name, _ := splitSignature(m.who)
-	if record.FoldName(name) == "" || m.unambiguous() == nil {
+	if record.FoldName(name) == "" || m.accounts[0].Person != "" && m.unambiguous() == nil {
 		return m, nil
 	}
 	accounts, err := store.All(r.Accounts(ctx, AccountQuery{IDs: accountIDs(m.accounts), Name: name, AsPreferred: true}))
-	if err == nil && len(accounts) == 0 {
-		err = nobodyMatches(m.who)
+	switch {
+	case err != nil || len(accounts) == len(m.accounts):
+		return m, err
+	case len(accounts) == 0:
+		return match{}, nobodyMatches(m.who)
 	}
-	return match{who: m.who, accounts: accounts}, err
+	return match{who: m.who, accounts: accounts, narrowed: true}, nil
 }
 
 func isHuman(a Account) bool { return a.Kind == Human }

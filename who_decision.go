@@ -21,7 +21,7 @@ type side struct {
 // findSide reads a WHO of a decision, where an address means the accounts that carry it.
 func findSide(ctx context.Context, r store.Reader, who string) (side, error) {
 	m, err := find(ctx, r, who)
-	if err != nil || m.address != "" {
+	if err != nil || m.address != "" || m.narrowed {
 		return side{m, m.accounts}, err
 	}
 	meant, err := m.listed(ctx, r)
