@@ -38,13 +38,13 @@ func TestTheDumpOpensWhole(t *testing.T) {
 		makeDump(t)
 	}
 	if *newDump || *newRows {
-		recordRows(loadDump(t))
+		recordRows(loadDump(t, testenv.SQLite(t)))
 	}
 	for name, route := range map[string][]func(testing.TB) string{
 		"sqlite": nil, "postgres": {testenv.Postgres}, "there and back": {testenv.Postgres, testenv.SQLite},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := loadDump(t)
+			s := loadDump(t, testenv.SQLite(t))
 			for _, create := range route { // a copy keeps the old format, so its own engine migrates it
 				next := newSite(t, create(t))
 				s.run("copy", next.location)
@@ -57,10 +57,10 @@ func TestTheDumpOpensWhole(t *testing.T) {
 	}
 }
 
-func loadDump(t *testing.T) site {
+func loadDump(t *testing.T, location string) site {
 	script, err := os.ReadFile(dumpFile)
 	testenv.Must(t, err)
-	s := newSite(t, testenv.SQLite(t))
+	s := newSite(t, location)
 	db, err := sql.Open("sqlite3", s.location)
 	testenv.Must(t, err)
 	_, err = db.ExecContext(t.Context(), "PRAGMA journal_mode = WAL;"+string(script))

@@ -5,11 +5,13 @@ package faults_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -76,18 +78,16 @@ func (s site) expectSound() {
 func TestKills(t *testing.T) {
 	jobs := theWorld(t).jobs()
 	for number, j := range jobs {
-		want := j.undisturbed(t)
 		for engine, create := range testenv.Engines {
 			takes := j.prepare(t, create(t)).time(j.args...)
-			for round := range max(*kills/len(jobs)/len(testenv.Engines), 1) {
+			for round := range 1 + (*kills-1)/len(jobs)/len(testenv.Engines) {
 				t.Run(fmt.Sprint(j.name, "/", engine, "/", round), func(t *testing.T) {
 					random := rand.New(rand.NewPCG(*seed, uint64(round<<16|number<<8|len(engine))))
 					s := killed(random, takes, func() (site, []string) { return j.prepare(t, create(t)), j.args })
 					if random.IntN(2) == 0 { // else the command itself is the first to meet what was left
 						s.expectSound()
 					}
-					s.run(j.args...)
-					s.expectRows(want)
+					j.expectRecovery(s)
 				})
 			}
 		}
@@ -137,8 +137,10 @@ func fullAt(kib int) string { return fmt.Sprint("ulimit -f ", 2*kib) }
 
 func TestFullDisk(t *testing.T) {
 	w := theWorld(t)
-	for j, sizes := range map[*job][]int{&w.collect: {0, 3000}, &w.resolutions: {200}, &w.users: {40}, &w.heal: {40}, &w.setUp: {200}} {
-		want := j.undisturbed(t)
+	for j, sizes := range map[*job][]int{
+		&w.collect: {0, 3000}, &w.resolutions: {200}, &w.users: {40}, &w.heal: {40},
+		&w.erase: {40, 1500}, &w.setUp: {200}, &w.upgrade: {40},
+	} {
 		for _, size := range sizes {
 			t.Run(fmt.Sprint(j.name, "/", size), func(t *testing.T) {
 				s := j.prepare(t, testenv.SQLite(t))
@@ -146,8 +148,7 @@ func TestFullDisk(t *testing.T) {
 					t.Errorf("the cause is not named: %s", said)
 				}
 				s.expectSound()
-				s.run(j.args...)
-				s.expectRows(want)
+				j.expectRecovery(s)
 			})
 		}
 	}
@@ -170,16 +171,47 @@ func awaitWaiter(ctx context.Context, conn *pgx.Conn) (err error) {
 	return err
 }
 
-func TestPostgresCrashesDuringAWrite(t *testing.T) {
+// ownServer starts a durable PostgreSQL that no other test uses.
+func ownServer(t *testing.T) *testenv.Server {
 	testenv.Postgres(t) // skips if there is none
 	server, err := testenv.StartServer(true)
 	testenv.Must(t, err)
 	t.Cleanup(func() { testenv.Must(t, server.Stop()) })
-	w := theWorld(t)
-	w.collect.base = testenv.SQLite(t)
-	newSite(t, w.collect.base).run(w.setUp.args...)
+	return server
+}
+
+// The server's log of writes cannot grow, which ends the server. It is restarted with room.
+func TestPostgresDiskFills(t *testing.T) {
+	server, w := ownServer(t), theWorld(t)
+	failures := func() int {
+		log, err := server.Log()
+		testenv.Must(t, err)
+		return len(regexp.MustCompile(`could not (write|extend) .*File too large`).FindAll(log, -1))
+	}
+	for _, j := range []job{w.collectWhenSetUp(t), w.resolutions, w.erase} {
+		t.Run(j.name, func(t *testing.T) {
+			location, err := server.NewDatabase()
+			testenv.Must(t, err)
+			s := j.prepare(t, location)
+			conn, err := pgx.Connect(t.Context(), location)
+			testenv.Must(t, err)
+			_, err = conn.Exec(t.Context(), "SELECT pg_switch_wal()")                                     // so that it writes from the start of a file
+			testenv.Must(t, errors.Join(err, conn.Close(t.Context()), server.RestartUnder(fullAt(1100)))) // its shared memory is in files of 1 MiB
+			before := failures()
+			if said := refused(t, s.command(j.args...)); failures() == before {
+				t.Fatalf("the disk was not the cause: %s", said)
+			}
+			testenv.Must(t, server.Restart())
+			s.expectSound()
+			j.expectRecovery(s)
+		})
+	}
+}
+
+func TestPostgresCrashesDuringAWrite(t *testing.T) {
+	server, w := ownServer(t), theWorld(t)
 	// The crash comes when a transaction that has written other tables gets to this one.
-	for table, j := range map[string]job{"tally": w.collect, "standing": w.resolutions, "heal_ledger": w.heal} {
+	for table, j := range map[string]job{"tally": w.collectWhenSetUp(t), "standing": w.resolutions, "heal_ledger": w.heal} {
 		t.Run(j.name+"/"+table, func(t *testing.T) {
 			location, err := server.NewDatabase()
 			testenv.Must(t, err)
@@ -199,8 +231,7 @@ func TestPostgresCrashesDuringAWrite(t *testing.T) {
 			refused(t, s.command(j.args...))
 			testenv.Must(t, crash.Wait())
 			s.expectSound()
-			s.run(j.args...)
-			s.expectRows(j.undisturbed(t))
+			j.expectRecovery(s)
 		})
 	}
 }

@@ -61,6 +61,8 @@ type site struct {
 
 func newSite(t *testing.T, location string) site { return site{t, location, t.TempDir()} }
 
+func (s site) isPostgres() bool { return strings.HasPrefix(s.location, "postgres") }
+
 // command leads a process group of its own. Its deadline only keeps a fault from hanging the suite.
 func (s site) command(args ...string) *exec.Cmd { return s.limited("", args...) }
 
@@ -108,7 +110,7 @@ func (s site) query(query string) (columns []string, rows [][]string) {
 // publicNames lists the views, and the one public table.
 func (s site) publicNames() []string {
 	query := "SELECT name FROM sqlite_master WHERE type = 'view'"
-	if strings.HasPrefix(s.location, "postgres") {
+	if s.isPostgres() {
 		query = "SELECT viewname FROM pg_views WHERE schemaname = current_schema()"
 	}
 	_, rows := s.query(query)
@@ -140,10 +142,14 @@ func (s site) rows() []string {
 
 func (s site) expectRows(want []string) {
 	s.t.Helper()
-	got := s.rows()
+	expectSame(s.t, s.rows(), want)
+}
+
+func expectSame(t *testing.T, got, want []string) {
+	t.Helper()
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {
-			s.t.Fatalf("%d rows, want %d; they part at\n%q, want\n%q", len(got), len(want), got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
+			t.Fatalf("%d rows, want %d; they part at\n%q, want\n%q", len(got), len(want), got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
 		}
 	}
 }

@@ -3,11 +3,16 @@
 package faults_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/testenv"
 )
 
@@ -31,22 +36,68 @@ func (j job) undisturbed(t *testing.T) []string {
 	if outcomes[j.name] == nil {
 		s := j.prepare(t, testenv.SQLite(t))
 		s.run(j.args...)
-		outcomes[j.name] = s.rows()
+		outcomes[j.name] = j.rows(s)
 	}
 	return outcomes[j.name]
 }
 
+var randomID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|` + record.AliasPrefix + `[0-9a-f-]+|[0-9a-f]+@erased\.invalid`)
+
+// rows are the site's. After an erasure they leave out the alias, which is random, and the ids made from it.
+func (j job) rows(s site) []string {
+	rows := s.rows()
+	if j.name != "erase" {
+		return rows
+	}
+	if lastingIDs == nil {
+		lastingIDs = randomID.FindAllString(strings.Join(newSite(s.t, j.base).rows(), "\n"), -1)
+		slices.Sort(lastingIDs)
+	}
+	for i, row := range rows {
+		rows[i] = randomID.ReplaceAllStringFunc(row, func(id string) string {
+			if _, lasts := slices.BinarySearch(lastingIDs, id); lasts {
+				return id
+			}
+			return "?"
+		})
+	}
+	slices.Sort(rows)
+	return rows
+}
+
+// expectRecovery runs the job again after a fault, and expects the rows of an undisturbed run.
+func (j job) expectRecovery(s site) {
+	s.t.Helper()
+	if j.name != "erase" || s.command("why", erased).Run() == nil { // nobody can be erased twice
+		s.run(j.args...)
+	}
+	expectSame(s.t, j.rows(s), j.undisturbed(s.t))
+	if j.name == "erase" && !s.isPostgres() {
+		files, _ := filepath.Glob(s.location + "*")
+		for _, file := range files {
+			if content, err := os.ReadFile(file); err != nil || bytes.Contains(content, []byte(erased)) {
+				s.t.Errorf("%s is still in %s, or %v", erased, file, err)
+			}
+		}
+	}
+}
+
 // The tests run one at a time, and share these.
 var (
-	shared   *world
-	outcomes = map[string][]string{}
+	shared     *world
+	lastingIDs []string // those before the erasure
+	outcomes   = map[string][]string{}
 )
 
 // world has inputs of more than one batch each.
 type world struct {
 	repo, url, mbox                          string
-	collect, resolutions, users, heal, setUp job
+	collect, resolutions, users, heal, erase job
+	setUp, upgrade                           job
 }
+
+// erased is the address of the person whom the world's erasure removes.
+const erased = "potter13@kiln.example"
 
 func potter(n int) string {
 	n %= 150
@@ -84,8 +135,19 @@ func theWorld(t *testing.T) world {
 	w.heal = job{"heal", []string{"heal"}, base}
 	// Nearly all of this command's time goes to the migrations.
 	w.setUp = job{"migration", []string{"import", "rules", write(t, filepath.Join(dir, "rules.txt"), "bot login glaze-bot\n")}, ""}
+	w.upgrade = job{"upgrade", []string{"sources"}, loadDump(t, filepath.Join(dir, "dump.db")).location}
+	w.erase = job{"erase", []string{"erase", "--yes", erased}, base}
 	shared = &w
 	return w
 }
 
-func (w world) jobs() []job { return []job{w.collect, w.resolutions, w.users, w.heal, w.setUp} }
+// collectWhenSetUp starts from a database that has its tables, so that a fault does not meet the migrations.
+func (w world) collectWhenSetUp(t *testing.T) job {
+	w.collect.base = testenv.SQLite(t)
+	newSite(t, w.collect.base).run(w.setUp.args...)
+	return w.collect
+}
+
+func (w world) jobs() []job {
+	return []job{w.collect, w.resolutions, w.users, w.heal, w.erase, w.setUp, w.upgrade}
+}

@@ -22,6 +22,7 @@ var ErrNoPostgres = errors.New("found no initdb")
 type Server struct {
 	programs, dir string
 	options       string
+	ulimit        string // the shell's command that sets the next start's limits
 	databases     atomic.Int64
 }
 
@@ -76,6 +77,9 @@ func StartServerIn(dir string, durable bool) (*Server, error) {
 
 func (s *Server) run(program string, args ...string) error {
 	cmd := exec.Command(filepath.Join(s.programs, program), append(args, "-D", filepath.Join(s.dir, "data"))...)
+	if s.ulimit != "" {
+		cmd = exec.Command("sh", append([]string{"-ec", s.ulimit + `; exec "$@"`, "sh"}, cmd.Args...)...)
+	}
 	cmd.Dir = s.dir
 	dropPrivileges(cmd)
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -90,6 +94,19 @@ func (s *Server) control(verb string) error {
 
 // Restart kills the server, as a crash would, and starts it again.
 func (s *Server) Restart() error { return s.control("restart") }
+
+// RestartUnder shuts the server down, and starts it with the limits of a ulimit command.
+func (s *Server) RestartUnder(ulimit string) error {
+	if err := s.Shutdown(); err != nil {
+		return err
+	}
+	s.ulimit = ulimit
+	defer func() { s.ulimit = "" }()
+	return s.control("start")
+}
+
+// Log returns all that the server has logged.
+func (s *Server) Log() ([]byte, error) { return os.ReadFile(filepath.Join(s.dir, "log")) }
 
 // Stop ends the server and removes its files.
 func (s *Server) Stop() error { return errors.Join(s.control("stop"), os.RemoveAll(s.dir)) }
