@@ -2,7 +2,6 @@ package whodid
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/whodid/whodid/internal/record"
@@ -104,8 +103,8 @@ func (db *DB) ExportNetwork(ctx context.Context, w io.Writer, period Period) err
 
 // buildNetwork also shows each activity to visit, which saves a second pass over them.
 func buildNetwork(ctx context.Context, r store.Reader, directory report.Directory, period Period, visit func(*report.Work)) (*report.Network, error) {
-	if !period.Until.IsZero() && !period.Since.Before(period.Until) {
-		return nil, invalid(errors.New("the period ends before it begins"))
+	if err := checkPeriod(period.Since, period.Until); err != nil {
+		return nil, err
 	}
 	network := report.NewNetwork(directory)
 	err := r.EachWork(ctx, period, func(work *report.Work) {

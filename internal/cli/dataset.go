@@ -35,7 +35,7 @@ func (a *app) datasetFormat() *cobra.Command {
 		if err == nil {
 			a.sayDataset(dataset, options)
 		}
-		return asUsage(err)
+		return err
 	})
 	return cmd
 }

@@ -110,7 +110,7 @@ func list[T any](out io.Writer, f format, columns []column[T], items iter.Seq2[T
 	cells := make([]whodid.Cell, len(columns))
 	for item, err := range items {
 		if err != nil {
-			return asUsage(err)
+			return err
 		}
 		for i, c := range columns {
 			cells[i] = c.value(item)

@@ -33,7 +33,7 @@ func (a *app) reportCommand() *cobra.Command {
 		report, err := db.Report(ctx, query)
 		switch {
 		case err != nil:
-			return asUsage(err)
+			return err
 		case *as == asTable:
 			return a.printReport(report, query.By)
 		}
@@ -45,7 +45,7 @@ func (a *app) reportCommand() *cobra.Command {
 func (a *app) networkFormat() *cobra.Command {
 	var period whodid.Period
 	cmd := a.exportFormat("network", "Who worked with whom, as GraphML", func(db *whodid.DB, ctx context.Context, w io.Writer) error {
-		return asUsage(db.ExportNetwork(ctx, w, period))
+		return db.ExportNetwork(ctx, w, period)
 	})
 	reportFlags(cmd, &period)
 	return cmd
