@@ -118,10 +118,14 @@ func (c *Comparison) explainApart(ctx context.Context, r store.Reader, left, rig
 	return nil
 }
 
+// addSplits names the decisions that part two people: splits, and mapping files that moved an account.
 func (c *Comparison) addSplits(ctx context.Context, r store.Reader, left, right []Account) error {
-	decisions, err := r.StandingDecisions(ctx, record.Split)
+	decisions, err := r.Constraints(ctx)
 	if err != nil {
 		return err
+	}
+	for i := range decisions {
+		decisions[i].Steps = slices.DeleteFunc(decisions[i].Steps, func(step record.Step) bool { return step.Action != record.Split })
 	}
 	said, err := readStatements(ctx, r, decisions)
 	names := func(uuids []string, accounts []Account) bool {
@@ -132,5 +136,6 @@ func (c *Comparison) addSplits(ctx context.Context, r store.Reader, left, right 
 			c.Apart = append(c.Apart, "They were split by "+describeDecision(s.decision)+".")
 		}
 	}
+	c.Apart = slices.Compact(c.Apart) // a mapping file can part them in several steps
 	return err
 }
