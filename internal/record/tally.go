@@ -62,13 +62,7 @@ func (t *Tally) Add(other Tally) {
 	if other.First != 0 {
 		t.widen(other.First, other.Last)
 	}
-	if len(t.Months) == 0 {
-		t.Months = append(t.Months, other.Months...)
-	} else {
-		for _, month := range other.Months {
-			t.addMonth(month)
-		}
-	}
+	t.addMonths(other.Months)
 	for _, zone := range other.Zones {
 		t.AddZone(zone)
 	}
@@ -79,6 +73,23 @@ func (t *Tally) widen(first, last int64) {
 		t.First, t.Last = first, last
 	}
 	t.First, t.Last = min(t.First, first), max(t.Last, last)
+}
+
+// addMonths merges two ascending lists from their ends, in place.
+func (t *Tally) addMonths(months []Month) {
+	own := len(t.Months)
+	merged := append(t.Months, months...)
+	free := len(merged)
+	for len(months) > 0 && own > 0 {
+		free--
+		if last := months[len(months)-1]; last >= merged[own-1] {
+			merged[free], months = last, months[:len(months)-1]
+		} else {
+			merged[free], own = merged[own-1], own-1
+		}
+	}
+	copy(merged[own:], months)
+	t.Months = slices.Compact(merged)
 }
 
 func (t *Tally) addMonth(month Month) {

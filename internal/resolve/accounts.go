@@ -20,6 +20,9 @@ type account struct {
 	remarked  bool // its name has a part in brackets
 	named     bool // its name is no placeholder
 	signature bool
+	// It only stands for an imported SortingHat identity. It is no witness of its own, so no rule
+	// but that of groupings reads its name, address or login.
+	identity  bool
 	erased    bool
 	addressed bool // some address is its own
 	unlinked  bool // it is only a name, and that fits several people
@@ -77,7 +80,7 @@ func (r *resolver) readForgeLogin(a id) {
 		_, account.hasLogin = account.Key.NamedLogin()
 	} else if account.hasLogin = r.addresses.all[account.address].noreply; account.hasLogin {
 		noreply, _ := record.ParseNoreply(account.Email)
-		if user, ok := r.services[noreply.Account]; ok && user != a && !account.isIdentity() {
+		if user, ok := r.services[noreply.Account]; ok && user != a && !account.identity {
 			account.user = user
 		}
 	}
@@ -106,7 +109,7 @@ func (r *resolver) readNames() {
 	for a := range r.inOrder {
 		account := &r.accounts[a]
 		raw := r.shownName(a)
-		if !account.human || !account.named || account.isIdentity() {
+		if !account.human || !account.named || account.identity {
 			continue
 		}
 		text, remark := splitName(raw)

@@ -61,7 +61,7 @@ func (r *resolver) accountsByAddress() groups {
 func (r *resolver) readListAddresses() {
 	n := len(r.accounts)
 	r.addresses = addresses{texts: newDictionary(n, 26), hosts: newDictionary(n/16, 12), domainTexts: newDictionary(n/16, 12), all: make([]address, 0, n)}
-	for _, t := range r.ties {
+	for _, t := range r.ties[:r.tieStarts[0]] {
 		if t.Type != record.ListAddress {
 			continue
 		}
@@ -133,7 +133,7 @@ func (r *resolver) collectUses() {
 	uses := make([]use, 0, len(r.accounts)+len(r.mappings))
 	for a := range id(len(r.accounts)) {
 		account := &r.accounts[a]
-		if !account.human || account.isIdentity() {
+		if !account.human || account.identity {
 			continue
 		}
 		start := len(uses)
@@ -157,7 +157,7 @@ func (r *resolver) collectUses() {
 		for _, s := range sightings(account.Summary, record.EmailField) {
 			add(use{account: a, address: r.addAddress(s.Value), tie: none})
 		}
-		for _, t := range r.tiesOf.of(a) {
+		for t := r.tieStarts[a]; t < r.tieStarts[a+1]; t++ {
 			if r.ties[t].Type == record.Attribution || r.ties[t].Type == record.RosterAddress {
 				add(use{account: a, address: r.addAddress(r.ties[t].Value), tie: t})
 			}

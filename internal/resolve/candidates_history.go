@@ -11,10 +11,10 @@ import (
 func (f *finder) helpers() {
 	for i := range f.ties {
 		t := &f.ties[i]
-		if t.account == none || t.other == none || t.Type == record.MovedReporter {
+		if t.account == none || t.other == none || !t.cited && !t.committed && t.Type == record.MovedReporter {
 			continue
 		}
-		if maintainer := f.served[f.find(t.other)].count > 2*smallGroup; !maintainer || t.Type != record.CommittedBy {
+		if maintainer := f.served[f.find(t.other)].count > 2*smallGroup; !maintainer || !t.committed {
 			f.addIfPlausible(t.account, t.other)
 		}
 	}

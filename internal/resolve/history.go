@@ -29,12 +29,15 @@ func (j *judge) countHistory() {
 			continue
 		}
 		for member := range j.members(set) {
-			for _, i := range j.tiesOf.of(member) {
-				switch t := &j.ties[i]; {
-				case !j.isCandidate(member):
+			ties := j.tiesOf(member)
+			if len(ties) == 0 || !j.isCandidate(member) {
+				continue
+			}
+			for _, t := range ties {
+				switch {
 				case t.login != none:
 					j.carried[t.login].add(set)
-				case t.other != none && t.Type != record.CitedTicket && j.find(t.other) != set:
+				case t.other != none && !t.cited && j.find(t.other) != set:
 					j.served[j.find(t.other)].add(set)
 				}
 			}
@@ -49,15 +52,17 @@ func (j *judge) history(a, b *profile, population int32) (best clue) {
 			best = stronger(best, j.pullLogin(from, a, b, population))
 		}
 	}
-	for _, t := range a.ties {
-		switch {
-		case j.find(t.other) != b.root:
-		case t.Type == record.CitedTicket:
-			best = stronger(best, clue{rule: byCitedTicket, points: 4.5, x: t.account, y: t.other, tie: t})
-		case t.Type == record.SignOff:
-			best = stronger(best, j.helper(bySignOff, 8, t, b))
-		case t.Type == record.CommittedBy:
-			best = stronger(best, j.helper(byCommitter, 6, t, b))
+	for _, ties := range a.ties {
+		for i := range ties {
+			switch t := &ties[i]; {
+			case j.find(t.other) != b.root:
+			case t.cited:
+				best = stronger(best, clue{rule: byCitedTicket, points: 4.5, x: t.account, y: t.other, tie: t})
+			case t.committed:
+				best = stronger(best, j.helper(byCommitter, 6, t, b))
+			case t.Type == record.SignOff:
+				best = stronger(best, j.helper(bySignOff, 8, t, b))
+			}
 		}
 	}
 	return best

@@ -7,10 +7,6 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-// isIdentity reports whether the account only stands for an imported SortingHat identity. It is no
-// witness of its own, so no rule but that of groupings reads its name, address or login.
-func (a *account) isIdentity() bool { return !a.signature && a.Key.System == record.SortingHat }
-
 // grouping is an imported individual. Its first member stands for the whole.
 type grouping struct {
 	record.Grouping
@@ -178,7 +174,7 @@ func (r *resolver) namesClash(a, b id) bool {
 // isAlone reports whether an account is joined to nothing but identities.
 func (r *resolver) isAlone(a id) bool {
 	for other := r.next[a]; other != a; other = r.next[other] {
-		if !r.accounts[other].isIdentity() {
+		if !r.accounts[other].identity {
 			return false
 		}
 	}
@@ -190,7 +186,7 @@ func (r *resolver) isAlone(a id) bool {
 func (r *resolver) showProfile(person *record.Person, members []id) {
 	var best *record.Individual
 	for _, a := range members {
-		if !r.accounts[a].isIdentity() {
+		if !r.accounts[a].identity {
 			continue
 		}
 		if own := r.profiled[a]; own != nil && (best == nil || len(own.Identities) > len(best.Identities)) {
@@ -202,7 +198,7 @@ func (r *resolver) showProfile(person *record.Person, members []id) {
 	}
 	curated := len(best.Identities) != 1 || best.Identities[0].Name != best.Name && best.Identities[0].Username != best.Name
 	leads := curated && person.Roster == record.Nobody && !slices.ContainsFunc(members, r.namedByLine)
-	uncollected := r.accounts[members[0]].isIdentity()
+	uncollected := r.accounts[members[0]].identity
 	if r.isUsableName(best.Name) && (uncollected || leads && looksLikeFullName(best.Name)) {
 		person.Name = record.Text(best.Name)
 	}

@@ -50,7 +50,7 @@ func (r *resolver) kindOf(a id) (record.Kind, string) {
 		return record.Deleted, "It stands for every user that the service has forgotten."
 	case account.Key.System == record.Roster:
 		return record.Human, ""
-	case account.signature, account.isIdentity() && account.Login == "":
+	case account.signature, account.identity && account.Login == "":
 		return r.kindOfSignature(a, nameRule)
 	}
 	rule := automation.Last(

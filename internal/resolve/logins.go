@@ -37,7 +37,7 @@ func (r *resolver) readLogins() {
 	r.logins = logins{holders: map[loginKey][]holder{}, held: map[id][]string{}}
 	for a := range id(len(r.accounts)) {
 		account := &r.accounts[a]
-		if !account.signature && !account.isIdentity() {
+		if !account.signature && !account.identity {
 			r.addHolder(a, account.Login, period{})
 			for _, s := range sightings(account.Summary, record.LoginField) {
 				r.addHolder(a, s.Value, period{s.First, s.Last})

@@ -239,8 +239,8 @@ func (r *resolver) isOwnersOtherName(c, main *claim, total, address int32) bool 
 // signedOff reports whether commits under one name were signed off under the other instead.
 func (r *resolver) signedOff(author, signer *claim) bool {
 	for _, u := range author.uses {
-		for _, t := range r.tiesOf.of(u.account) {
-			if r.ties[t].Type == record.SignOff && slices.ContainsFunc(signer.uses, func(v *use) bool { return v.account == r.ties[t].other }) {
+		for _, t := range r.tiesOf(u.account) {
+			if t.Type == record.SignOff && slices.ContainsFunc(signer.uses, func(v *use) bool { return v.account == t.other }) {
 				return true
 			}
 		}

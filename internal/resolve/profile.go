@@ -17,9 +17,9 @@ type profile struct {
 	handles  []holding
 	domains  []int32
 	projects []int32
-	roster   bool   // or otherwise in no project, and so in all of them
-	service  bool   // it has an account with an id of its own
-	ties     []*tie // to those who signed off, committed or ticketed its work
+	roster   bool    // or otherwise in no project, and so in all of them
+	service  bool    // it has an account with an id of its own
+	ties     [][]tie // each account's to those who signed off, committed or ticketed its work
 	logins   []pulled
 	pulls    int32 // from all of those logins
 	record.Tally
@@ -55,7 +55,7 @@ func (j *judge) profileOf(a id, scratch *profile) *profile {
 	for member := range j.members(root) {
 		j.addToProfile(p, member)
 	}
-	if p.size >= smallGroup || len(p.ties) >= mostValues {
+	if p.size >= smallGroup || len(p.logins) >= smallGroup {
 		kept := *p
 		j.profiles[root], *p = &kept, profile{}
 		return &kept
@@ -65,7 +65,7 @@ func (j *judge) profileOf(a id, scratch *profile) *profile {
 
 func (j *judge) addToProfile(p *profile, a id) {
 	account := &j.accounts[a]
-	if p.size++; account.isIdentity() {
+	if p.size++; account.identity {
 		return
 	}
 	p.Add(account.Tally)
@@ -86,12 +86,14 @@ func (j *judge) addToProfile(p *profile, a id) {
 			p.handles = append(p.handles, h)
 		}
 	}
-	for _, i := range j.tiesOf.of(a) {
-		if t := &j.ties[i]; t.login != none {
-			p.addPulls(t)
-		} else if t.other != none && (t.Type != record.CitedTicket || len(p.ties) == 0 || p.ties[len(p.ties)-1].other != t.other) {
-			p.ties = append(p.ties, t)
+	ties := j.tiesOf(a)
+	for ; len(ties) > 0 && ties[0].other == none; ties = ties[1:] {
+		if ties[0].login != none {
+			p.addPulls(&ties[0])
 		}
+	}
+	if len(ties) > 0 {
+		p.ties = append(p.ties, ties)
 	}
 }
 

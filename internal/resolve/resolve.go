@@ -56,12 +56,12 @@ type resolver struct {
 	rules *automation.Rules
 	out   record.Outcome
 
-	accounts []account
-	idOf     []id                     // by record.Index
-	services map[record.AccountKey]id // the accounts that have an id of their own
-	ties     []tie
-	tiesOf   groups
-	projects projects
+	accounts  []account
+	idOf      []id                     // by record.Index
+	services  map[record.AccountKey]id // the accounts that have an id of their own
+	ties      []tie
+	tieStarts []int32 // of each account's ties
+	projects  projects
 
 	excluded  map[string]bool // folded values
 	marked    map[id]bool     // by a curator
@@ -125,12 +125,14 @@ func (r *resolver) orderAccounts() {
 		rank, uuid uint64
 		index      record.Index
 		signature  bool
+		identity   bool
 		erased     bool
 	}
 	all := r.facts.Accounts
 	keys := make([]sortKey, len(all))
 	for i := range all {
-		keys[i] = sortKey{anchorRank(&all[i]), binary.BigEndian.Uint64(all[i].ID[:]), record.Index(i), all[i].Key.IsSignature(), all[i].Key.ErasedAlias() != ""}
+		a := &all[i]
+		keys[i] = sortKey{anchorRank(a), binary.BigEndian.Uint64(a.ID[:]), record.Index(i), a.Key.IsSignature(), a.Key.System == record.SortingHat, a.Key.ErasedAlias() != ""}
 	}
 	slices.SortFunc(keys, func(a, b sortKey) int {
 		switch {
@@ -143,8 +145,11 @@ func (r *resolver) orderAccounts() {
 	})
 	r.accounts, r.idOf = make([]account, len(all)), make([]id, len(all))
 	for a, key := range keys {
-		r.accounts[a] = account{Summary: &all[key.index], index: key.index, address: none, name: none, nick: none, user: none, signature: key.signature}
-		r.accounts[a].erased, r.idOf[key.index] = key.erased, id(a)
+		r.accounts[a] = account{
+			Summary: &all[key.index], index: key.index, address: none, name: none, nick: none, user: none,
+			signature: key.signature, identity: key.identity, erased: key.erased,
+		}
+		r.idOf[key.index] = id(a)
 	}
 }
 

@@ -11,41 +11,40 @@ import (
 // tie is a record.Tie between ids.
 type tie struct {
 	*record.Tie
-	// Type is a copy, so that a pass over the ties need not fetch their records.
-	Type           record.EvidenceType
 	account, other id
 	login          int32 // the handle of a pull request's login
+	// Most ties are of these two types, so a pass over all of them need not fetch their records.
+	cited, committed bool
 }
 
+// orderTies sorts the ties by account, with those of none first. It leaves out those of erased accounts.
 func (r *resolver) orderTies() {
+	all := r.facts.Ties
 	idOf := func(index record.Index) id {
 		if index == record.Nobody {
 			return none
 		}
 		return r.idOf[index]
 	}
-	loose := make([]tie, 0, len(r.facts.Ties))
-	var types []record.EvidenceType // one string for each
-	for i := range r.facts.Ties {
-		t := &r.facts.Ties[i]
-		if account, other := idOf(t.Account), idOf(t.Other); !r.isErased(account) && !r.isErased(other) {
-			types = appendNew(types, t.Type)
-			loose = append(loose, tie{t, types[slices.Index(types, t.Type)], account, other, none})
+	// Sorting each account's few ties is far quicker than sorting them all.
+	byAccount := groupBy(len(r.accounts)+1, len(all), func(t int32) int32 {
+		account := idOf(all[t].Account)
+		if r.isErased(account) || r.isErased(idOf(all[t].Other)) {
+			return none
 		}
-	}
-	// Sorting each account's few ties is far quicker than sorting them all. Those of none come first.
-	byAccount := groupBy(len(r.accounts)+1, len(loose), func(t int32) int32 { return loose[t].account - none })
-	r.ties = make([]tie, len(loose))
+		return account + 1
+	})
+	r.ties, r.tieStarts = make([]tie, len(byAccount.items)), byAccount.starts[1:]
 	inShares(len(r.accounts)+1, func(from, to int) {
-		for key := from; key < to; key++ {
+		for key := int32(from); key < int32(to); key++ {
 			own := r.ties[byAccount.starts[key]:byAccount.starts[key+1]]
-			for i, t := range byAccount.of(int32(key)) {
-				own[i] = loose[t]
+			for i, item := range byAccount.of(key) {
+				t := &all[item]
+				own[i] = tie{t, key - 1, idOf(t.Other), none, t.Type == record.CitedTicket, t.Type == record.CommittedBy}
 			}
 			slices.SortFunc(own, compareTies)
 		}
 	})
-	r.tiesOf = groupBy(len(r.accounts), len(r.ties), func(t int32) int32 { return r.ties[t].account })
 }
 
 func compareTies(a, b tie) int {
@@ -58,11 +57,14 @@ func compareTies(a, b tie) int {
 	return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Ref, b.Ref))
 }
 
-// tiesOfType yields the ties of one type that name an account.
+// tiesOf returns an account's ties, those to no other account first.
+func (r *resolver) tiesOf(a id) []tie { return r.ties[r.tieStarts[a]:r.tieStarts[a+1]] }
+
+// tiesOfType yields the ties that name an account and are of one type, other than the two common ones.
 func (r *resolver) tiesOfType(evidence record.EvidenceType) iter.Seq[*tie] {
 	return func(yield func(*tie) bool) {
 		for i := range r.ties {
-			if t := &r.ties[i]; t.Type == evidence && t.account != none && !yield(t) {
+			if t := &r.ties[i]; !t.cited && !t.committed && t.Type == evidence && t.account != none && !yield(t) {
 				return
 			}
 		}
