@@ -39,6 +39,18 @@ func TestCopyRefusesATargetThatHoldsAnything(t *testing.T) {
 	}
 }
 
+func TestACopyKnowsAutomationAtOnce(t *testing.T) {
+	source := newSite(t, theWorld(t).heal.base)
+	for _, create := range testenv.Engines {
+		target := newSite(t, create(t))
+		source.run("copy", target.location)
+		got := target.run("sql", "--format", "csv", "SELECT is_automation_email('noreply@github.com') AS relay, is_automation_email('ida@kiln.example') AS ida")
+		if got != "relay,ida\n1,0\n" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 // The copy is held up at each of two tables in turn, while every row of both is changed.
 func TestACopyIsOfOneMoment(t *testing.T) {
 	w := theWorld(t)

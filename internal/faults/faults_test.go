@@ -228,7 +228,9 @@ func TestPostgresCrashesDuringAWrite(t *testing.T) {
 				}
 				return server.Restart()
 			})
-			refused(t, s.command(j.args...))
+			if said := refused(t, s.command(j.args...)); !strings.Contains(said, "lost the connection to the database") {
+				t.Errorf("it said %s", said)
+			}
 			testenv.Must(t, crash.Wait())
 			s.expectSound()
 			j.expectRecovery(s)

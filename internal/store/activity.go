@@ -55,7 +55,10 @@ func (r Reader) activityIn(ctx context.Context, q ActivityQuery, l lanes, w wind
 	var f filter
 	f.require(countedRole)
 	f.require("r.occurred_at BETWEEN " + f.bind(w.from) + " AND " + f.bind(w.to))
-	if len(l.values) > 0 {
+	tables := "role r CROSS JOIN fact f"
+	if q.Accounts == nil && q.Role == "" && w == allTime { // an index would only make it jump among the facts
+		tables = "fact f CROSS JOIN role r"
+	} else if len(l.values) > 0 {
 		f.require(l.column + " IN (" + strings.Join(l.values, ", ") + ")")
 	}
 	if q.Role != "" {
@@ -73,7 +76,7 @@ func (r Reader) activityIn(ctx context.Context, q ActivityQuery, l lanes, w wind
 	}
 	f.require("o.id = f.source_id AND a.id = r.account_id")
 	return stream(ctx, r, (*Activity).fields, "SELECT "+activityColumns+`
-		FROM role r CROSS JOIN fact f CROSS JOIN source o CROSS JOIN account a LEFT JOIN standing s ON s.id = a.id`+f.where()+
+		FROM `+tables+` CROSS JOIN source o CROSS JOIN account a LEFT JOIN standing s ON s.id = a.id`+f.where()+
 		" ORDER BY r.occurred_at DESC, 3, 4, 5"+limitClause(q.Limit), f.args...)
 }
 

@@ -19,8 +19,10 @@ import (
 // window is a stretch of time, with both of its ends.
 type window struct{ from, to int64 }
 
+var allTime = window{math.MinInt64, math.MaxInt64}
+
 func (q ActivityQuery) window() window {
-	w := window{math.MinInt64, math.MaxInt64}
+	w := allTime
 	if !q.Since.IsZero() {
 		w.from = q.Since.Unix()
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 )
 
@@ -42,54 +41,4 @@ func awaitReaders(ctx context.Context, patience time.Duration, try func() (busy 
 		}
 		return ErrLocked
 	})
-}
-
-// compact builds the file anew, which drops free pages and the unused parts of others, and empties the log.
-func (sqlite) compact(ctx context.Context, s *Store, patience time.Duration) error {
-	// A passive checkpoint waits for nobody, and tells how much of the log a reader holds back.
-	checkpoint := func(mode string) (bool, error) {
-		var busy bool
-		var frames, copied int64
-		err := s.one(ctx, []param{&busy, &frames, &copied}, "PRAGMA wal_checkpoint("+mode+")")
-		return busy || copied < frames, err
-	}
-	if err := awaitReaders(ctx, patience, func() (bool, error) { return checkpoint("PASSIVE") }); err != nil {
-		return err
-	}
-	if _, err := s.db.ExecContext(ctx, "VACUUM"); err != nil {
-		return err
-	}
-	return awaitReaders(ctx, patience, func() (bool, error) { return checkpoint("TRUNCATE") })
-}
-
-// compact rewrites every table without its dead rows, and replaces the planner's samples of them.
-// A row that some snapshot can still see would be copied along.
-func (postgres) compact(ctx context.Context, s *Store, patience time.Duration) error {
-	var now string
-	if err := s.one(ctx, []param{&now}, "SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text"); err != nil {
-		return err
-	}
-	err := awaitReaders(ctx, patience, func() (busy bool, err error) {
-		err = s.one(ctx, []param{&busy}, `SELECT EXISTS (SELECT 1 FROM pg_stat_activity
-			WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) > age($1::text::xid))`, now)
-		return busy, err
-	})
-	if err != nil {
-		return err
-	}
-	// VACUUM only warns of a table that is not ours to rewrite.
-	var tables []string
-	var name string
-	var owned bool
-	var refused error
-	err = s.each(ctx, []param{&name, &owned}, func() {
-		if tables = append(tables, name); !owned {
-			refused = errors.New("only the owner of the table " + name + " may rewrite it")
-		}
-	}, `SELECT c.oid::regclass::text, pg_has_role(c.relowner, 'USAGE') FROM pg_class c
-		WHERE c.relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'state'::regclass) AND c.relkind = 'r'`)
-	if err = errors.Join(err, refused); err == nil {
-		_, err = s.db.ExecContext(ctx, "VACUUM (FULL, ANALYZE) "+strings.Join(tables, ", "))
-	}
-	return err
 }

@@ -78,6 +78,11 @@ func (tx *Tx) copyFrom(ctx context.Context, snapshot Reader) (rows int64, err er
 	if err != nil {
 		return 0, err
 	}
+	// Building an index at the end is far quicker than keeping it up.
+	indexes, err := tx.dropIndexes(ctx)
+	if err != nil {
+		return 0, err
+	}
 	tables, err := column[string](ctx, tx.Reader, tx.engine.dialect().baseTables)
 	for _, table := range slices.DeleteFunc(tables, func(name string) bool { return name == versionTable }) {
 		count, err := tx.copyTable(ctx, snapshot, table)
@@ -85,8 +90,11 @@ func (tx *Tx) copyFrom(ctx context.Context, snapshot Reader) (rows int64, err er
 			return 0, fmt.Errorf("copying the table %s: %w", table, err)
 		}
 	}
+	if err == nil {
+		err = tx.execAll(ctx, indexes)
+	}
 	if err == nil && version > 0 {
-		err = tx.indexForSize(ctx)
+		err = errors.Join(tx.indexForSize(ctx), tx.engine.defineAutomation(ctx, tx))
 	}
 	if err != nil {
 		return 0, err
@@ -118,6 +126,19 @@ func (tx *Tx) createSchema(ctx context.Context, version int64) error {
 		}
 	}
 	return err
+}
+
+// dropIndexes returns the statements that make the indexes again.
+func (tx *Tx) dropIndexes(ctx context.Context) (definitions []string, err error) {
+	indexes, err := tx.indexes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var drops []string
+	for _, name := range sortedKeys(indexes) {
+		drops, definitions = append(drops, "DROP INDEX "+name), append(definitions, indexes[name])
+	}
+	return definitions, tx.execAll(ctx, drops)
 }
 
 // copyTable replaces the rows that a migration put in a table with the snapshot's.

@@ -61,7 +61,7 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err != nil || current == resolved {
 		return err
 	}
-	if err := tx.recount(ctx); err != nil {
+	if err := tx.recountStale(ctx); err != nil {
 		return err
 	}
 	loaded, err := tx.currentFacts(ctx, current)
@@ -78,7 +78,7 @@ func (tx *Tx) Derive(ctx context.Context, resolver Resolver) error {
 	if err := errors.Join(err, reading.Wait()); err != nil {
 		return err
 	}
-	if err := tx.syncAutomationFunction(ctx); err != nil {
+	if err := tx.engine.defineAutomation(ctx, tx); err != nil {
 		return err
 	}
 	if err := tx.saveOutcome(ctx, loaded, outcome); err != nil {

@@ -30,10 +30,17 @@ func (tx *Tx) PutHealEntry(ctx context.Context, e HealEntry) error {
 	return err
 }
 
-// ForgetPeople has the next Derive count every account's activity again and rewrite all people.
+// ForgetPeople counts every account's activity again, and has the next Derive rewrite all people.
 func (tx *Tx) ForgetPeople(ctx context.Context) error {
+	ids, err := column[int64](ctx, tx.Reader, "SELECT id FROM account ORDER BY id")
+	if err == nil {
+		err = tx.recount(ctx, ids)
+	}
+	if err != nil {
+		return err
+	}
 	return tx.execAll(ctx, []string{
-		"UPDATE account SET stale = 1", "DELETE FROM standing", "DELETE FROM person", "DELETE FROM suggestion", "DELETE FROM warning",
+		"DELETE FROM standing", "DELETE FROM person", "DELETE FROM suggestion", "DELETE FROM warning",
 		"DELETE FROM finder", "UPDATE state SET changes = changes + 1",
 	})
 }

@@ -74,10 +74,10 @@ func (tx *Tx) addIndexes(ctx context.Context, indexes []lateIndex) error {
 	}
 	for _, index := range missing {
 		method := ""
-		if _, ok := tx.engine.(postgres); ok && index.hashed {
-			method = " USING hash"
+		if index.hashed {
+			method = tx.engine.dialect().words.Hashed
 		}
-		if _, err := tx.exec(ctx, "CREATE INDEX "+index.name+" ON "+index.table+method+" ("+index.columns+")"); err != nil {
+		if _, err := tx.exec(ctx, "CREATE INDEX "+index.name+" ON "+index.table+" "+method+" ("+index.columns+")"); err != nil {
 			return err
 		}
 	}
@@ -85,10 +85,14 @@ func (tx *Tx) addIndexes(ctx context.Context, indexes []lateIndex) error {
 }
 
 func (r Reader) missingIndexes(ctx context.Context, indexes ...lateIndex) ([]lateIndex, error) {
-	query := "SELECT name FROM sqlite_master WHERE type = 'index'"
-	if _, ok := r.engine.(postgres); ok {
-		query = "SELECT relname::text FROM pg_class WHERE relkind = 'i' AND relnamespace = quote_ident(current_schema())::regnamespace"
-	}
-	present, err := column[string](ctx, r, query)
-	return slices.DeleteFunc(slices.Clone(indexes), func(index lateIndex) bool { return slices.Contains(present, index.name) }), err
+	present, err := r.indexes(ctx)
+	return slices.DeleteFunc(slices.Clone(indexes), func(index lateIndex) bool { return present[index.name] != "" }), err
+}
+
+// indexes returns, by name, the statement that made each index. Those of constraints are left out.
+func (r Reader) indexes(ctx context.Context) (map[string]string, error) {
+	definitions := map[string]string{}
+	var name, definition string
+	err := r.each(ctx, []param{&name, &definition}, func() { definitions[name] = definition }, r.engine.dialect().indexes)
+	return definitions, err
 }

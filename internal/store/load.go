@@ -168,26 +168,26 @@ func (l *loadedFacts) loadTies(ctx context.Context, tx *Tx) error {
 	add := func() {
 		t.Account, t.Other, t.Value = l.index(account), l.index(other), unescape(value)
 		if (account == 0 || t.Account != record.Nobody) && (other == 0 || t.Other != record.Nobody) {
-			if len(l.Ties) == cap(l.Ties) {
-				l.Ties = slices.Grow(l.Ties, len(l.Ties)) // append grows a long slice in small steps
-			}
 			l.Ties = append(l.Ties, t)
 		}
 	}
-	t.Type = record.CommittedBy
-	err := tx.scan(ctx, []param{&account, &other, &t.Count, &t.Ref}, add, "SELECT account_id, committer_id, commits, ref FROM committer_tally")
-	if err != nil {
-		return err
-	}
 	fields := []param{(*string)(&t.Type), &account, &other, &value, &t.Detail, &t.Count, &t.Ref, &t.At}
-	err = tx.scan(ctx, fields[:7], add, "SELECT type, account_id, other_id, key, detail, records, ref FROM ticket_tie")
-	if err != nil {
-		return err
-	}
-	return tx.scan(ctx, fields, add, `
+	err := tx.scan(ctx, fields, add, `
 		SELECT type, account_id, other_id, value, detail, count(DISTINCT ref), min(ref), max(seen_at) FROM evidence
 		WHERE withdrawn = 0 AND type <> $1 AND source_id NOT IN (SELECT id FROM source WHERE disabled = 1)
 		GROUP BY type, account_id, other_id, value, detail`, string(record.MailmapLine))
+	if err != nil {
+		return err
+	}
+	var rest int // growing so long a slice in steps would leave as much again in garbage
+	if err := tx.one(ctx, []param{&rest}, "SELECT (SELECT count(*) FROM committer_tally) + (SELECT count(*) FROM ticket_tie)"); err != nil {
+		return err
+	}
+	l.Ties, t, value = slices.Grow(l.Ties, rest), record.Tie{Type: record.CommittedBy}, ""
+	if err := tx.scan(ctx, []param{&account, &other, &t.Count, &t.Ref}, add, "SELECT "+committerColumns+" FROM committer_tally"); err != nil {
+		return err
+	}
+	return tx.scan(ctx, fields[:7], add, "SELECT type, account_id, other_id, key, detail, records, ref FROM ticket_tie")
 }
 
 func (l *loadedFacts) loadResolutions(ctx context.Context, tx *Tx) error {

@@ -23,15 +23,6 @@ func (l Lock) IsSource() bool { return l > 0 }
 // ErrLocked means that somebody else holds a lock.
 var ErrLocked = errors.New("another whodid is at work on this")
 
-// locker is how an engine keeps locks.
-type locker interface {
-	// tryLock returns ErrLocked at once if the lock is held. It calls lost if the lock ends before release.
-	tryLock(ctx context.Context, s *Store, lock Lock, lost func(error)) (release func(), err error)
-	heldLocks(ctx context.Context, s *Store) ([]Lock, error)
-	// awaitTurn lets those who already wait to write go first. Its caller calls begun once it has the database.
-	awaitTurn(ctx context.Context) (begun func(), err error)
-}
-
 // TryHolding runs work under a lock, or returns ErrLocked. Losing the lock cancels work's context.
 func (s *Store) TryHolding(ctx context.Context, lock Lock, work func(context.Context) error) error {
 	held, lose := context.WithCancelCause(ctx)

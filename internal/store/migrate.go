@@ -23,13 +23,6 @@ const versionTable = "whodid_migration"
 
 var errNotOurs = errors.New("this is not a whodid database, so it was left untouched; name a new file or an empty database")
 
-// dialect is how an engine's schema is written and read.
-type dialect struct {
-	goose      goose.Dialect
-	baseTables string // a query for the names of the tables, without the views
-	words      schemaWords
-}
-
 // schemaWords is what a migration spells differently for the two engines.
 type schemaWords struct {
 	Postgres  bool

@@ -5,15 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -41,62 +37,25 @@ func openPostgres(url string, _ bool) (*sql.DB, engine, error) {
 func (postgres) rewrite(query string) string         { return query }
 func (postgres) argument(value param) (param, error) { return value, nil }
 
-// lock keys the lock on one of our tables, so that two schemas in one database do not share it.
-func (postgres) lock(ctx context.Context, tx *sql.Tx) error {
+func (postgres) opened() {}
+
+func (postgres) isLost(conn *sql.Conn) bool {
+	closed := true
+	_ = withPostgres(conn, func(raw *pgx.Conn) error { // not called if the pool has dropped it
+		closed = raw.IsClosed()
+		return nil
+	})
+	return closed
+}
+
+// beginWriting keys its lock on one of our tables, so that two schemas in one database do not share it.
+func (postgres) beginWriting(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, resolutions.LockPostgres)
 	return err
 }
 
 func withPostgres(conn *sql.Conn, work func(*pgx.Conn) error) error {
 	return conn.Raw(func(driverConn param) error { return work(driverConn.(*stdlib.Conn).Conn()) })
-}
-
-func postgresValues(r *row) []param {
-	values := make([]param, len(r.values))
-	for i, v := range r.values {
-		switch v.typ {
-		case intValue:
-			values[i] = v.number
-		case textValue:
-			values[i] = v.text
-		case timeValue:
-			values[i] = time.UnixMicro(v.number)
-		case blobValue:
-			values[i] = []byte(v.text)
-		}
-	}
-	return values
-}
-
-func (postgres) insert(ctx context.Context, conn *sql.Conn, table string, columns []string, rows rowSource) error {
-	next, stop := iter.Pull(rows)
-	defer stop()
-	r, more := next()
-	if !more {
-		return nil
-	}
-	return withPostgres(conn, func(raw *pgx.Conn) error {
-		_, err := raw.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromFunc(func() ([]param, error) {
-			if !more {
-				return nil, nil
-			}
-			values := postgresValues(r)
-			r, more = next()
-			return values, nil
-		}))
-		return err
-	})
-}
-
-func (postgres) repeat(ctx context.Context, conn *sql.Conn, statement string, rows rowSource) error {
-	var batch pgx.Batch
-	for r := range rows {
-		batch.Queue(statement, postgresValues(r)...)
-	}
-	if batch.Len() == 0 {
-		return nil
-	}
-	return withPostgres(conn, func(raw *pgx.Conn) error { return raw.SendBatch(ctx, &batch).Close() })
 }
 
 // analyze does not wait for autovacuum, before whose next round a look-up would scan millions of rows.
@@ -145,7 +104,10 @@ func (e postgres) migrate(ctx context.Context, db *sql.DB) error {
 
 func (postgres) dialect() dialect {
 	const baseTables = "SELECT relname::text " + postgresRelations + " AND relkind = 'r'"
-	return dialect{goose.DialectPostgres, baseTables, schemaWords{
+	const indexes = `SELECT relname::text, pg_get_indexdef(oid) FROM pg_class c
+		WHERE relkind = 'i' AND relnamespace = quote_ident(current_schema())::regnamespace
+		  AND NOT EXISTS (SELECT 1 FROM pg_depend d WHERE d.objid = c.oid AND d.deptype = 'i')`
+	return dialect{goose.DialectPostgres, sql.LevelRepeatableRead, baseTables, indexes, schemaWords{
 		Postgres:  true,
 		Text:      `TEXT COLLATE "C"`,
 		Blob:      "BYTEA",
@@ -155,74 +117,40 @@ func (postgres) dialect() dialect {
 	}}
 }
 
-func (postgres) readOnly(ctx context.Context, conn *sql.Conn, query string, out ResultWriter) error {
-	err := withPostgres(conn, func(raw *pgx.Conn) error {
-		tx, err := raw.BeginTx(ctx, pgx.TxOptions{AccessMode: pgx.ReadOnly})
-		if err != nil {
-			return err
-		}
-		defer func() { _ = tx.Rollback(ctx) }()
-		// This mode takes a single statement and gives every value as text.
-		rows, err := tx.Query(ctx, query, pgx.QueryExecModeExec)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		return writePostgresRows(rows, out)
+// compact rewrites every table without its dead rows, and replaces the planner's samples of them.
+// A row that some snapshot can still see would be copied along.
+func (postgres) compact(ctx context.Context, s *Store, patience time.Duration) error {
+	var now string
+	if err := s.one(ctx, []param{&now}, "SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text"); err != nil {
+		return err
+	}
+	err := awaitReaders(ctx, patience, func() (busy bool, err error) {
+		err = s.one(ctx, []param{&busy}, `SELECT EXISTS (SELECT 1 FROM pg_stat_activity
+			WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) > age($1::text::xid))`, now)
+		return busy, err
 	})
-	const readOnlyTransaction = "25006"
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == readOnlyTransaction {
-		return errReadOnly
+	if err != nil {
+		return err
+	}
+	// VACUUM only warns of a table that is not ours to rewrite.
+	var tables []string
+	var name string
+	var owned bool
+	var refused error
+	err = s.each(ctx, []param{&name, &owned}, func() {
+		if tables = append(tables, name); !owned {
+			refused = errors.New("only the owner of the table " + name + " may rewrite it")
+		}
+	}, `SELECT c.oid::regclass::text, pg_has_role(c.relowner, 'USAGE') FROM pg_class c
+		WHERE c.relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'state'::regclass) AND c.relkind = 'r'`)
+	if err = errors.Join(err, refused); err == nil {
+		_, err = s.db.ExecContext(ctx, "VACUUM (FULL, ANALYZE) "+strings.Join(tables, ", "))
 	}
 	return err
 }
 
-func writePostgresRows(rows pgx.Rows, out ResultWriter) error {
-	more := rows.Next()
-	if err := rows.Err(); err != nil {
-		return err
-	}
-	fields := rows.FieldDescriptions()
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	if err := out.Header(names); err != nil {
-		return err
-	}
-	for ; more; more = rows.Next() {
-		cells := make([]Cell, len(fields))
-		for i, text := range rows.RawValues() {
-			if text != nil {
-				cells[i] = postgresCell(fields[i].DataTypeOID, string(text))
-			}
-		}
-		if err := out.Row(cells); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// postgresCell shows a value as SQLite would.
-func postgresCell(oid uint32, text string) Cell {
-	switch oid {
-	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.NumericOID, pgtype.Float4OID, pgtype.Float8OID:
-		if number, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return NumberCell(number)
-		}
-		if number, err := strconv.ParseFloat(text, 64); err == nil {
-			return FloatCell(number)
-		}
-	case pgtype.BoolOID:
-		if text == "t" {
-			return NumberCell(1)
-		}
-		return NumberCell(0)
-	case pgtype.TimestamptzOID:
-		if at, err := time.Parse("2006-01-02 15:04:05Z07", text); err == nil {
-			return TimeCell(at)
-		}
-	}
-	return TextCell(text)
+func (postgres) openQueue(ctx context.Context, s *Store) (Queue, error) {
+	queue := Queue{DB: s.db, Close: func() error { return nil }}
+	err := s.one(ctx, []param{&queue.Schema}, "SELECT current_schema()::text")
+	return queue, err
 }

@@ -113,6 +113,19 @@ func (r Reader) each(ctx context.Context, fields []param, visit func(), query st
 	return nil
 }
 
+// scan is each for whole tables. In a transaction it goes around database/sql, whose conversions would
+// cost as much as the reading. Fields are *int64, *int32, *string, or *[]byte that is valid during the visit.
+func (r Reader) scan(ctx context.Context, fields []param, visit func(), query string, args ...param) error {
+	if r.conn == nil {
+		return r.each(ctx, fields, visit, query, args...)
+	}
+	query, args, err := r.adapt(query, args)
+	if err != nil {
+		return err
+	}
+	return r.engine.scan(ctx, r.conn, fields, visit, query, args)
+}
+
 // one scans a query's single row into fields, or returns sql.ErrNoRows.
 func (r Reader) one(ctx context.Context, fields []param, query string, args ...param) error {
 	found := sql.ErrNoRows

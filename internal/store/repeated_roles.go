@@ -34,22 +34,3 @@ func (tx *Tx) saveRepeatedRoles(ctx context.Context, project string, facts map[s
 	}
 	return tx.touch(ctx)
 }
-
-// addUnrepeated returns t.add for the facts of stale accounts, changed so that a repeated role only shows
-// that its source has seen the account.
-func (r Reader) addUnrepeated(ctx context.Context, t tallies) (func(int64, *fact), error) {
-	ids, err := column[int64](ctx, r, `
-		SELECT x.id FROM repeated_role x WHERE EXISTS (
-			SELECT 1 FROM role r JOIN account a ON a.id = r.account_id WHERE r.fact_id = x.fact_id AND r.name = x.name AND a.stale = 1)
-		ORDER BY x.id`)
-	return func(source int64, f *fact) {
-		f.roles = slices.DeleteFunc(f.roles, func(r role) bool {
-			_, repeated := slices.BinarySearch(ids, repeatedRoleID(f.id, r.name))
-			if repeated {
-				t.of(r.account, source)
-			}
-			return repeated
-		})
-		t.add(source, f)
-	}, err
-}

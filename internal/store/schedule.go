@@ -4,10 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"time"
-
-	"github.com/google/uuid"
-	"github.com/ncruces/go-sqlite3/driver"
-	"github.com/ncruces/go-sqlite3/vfs/memdb"
 )
 
 // Attempt is the latest scheduled run of the work under a lock.
@@ -82,22 +78,5 @@ type Queue struct {
 	Close  func() error
 }
 
-// OpenQueue returns our own schema on PostgreSQL, and on SQLite a database in memory. In the file,
-// River would wait behind each of our writes, and older sqlite3 programs could not check its tables.
-func (s *Store) OpenQueue(ctx context.Context) (Queue, error) {
-	if _, ok := s.engine.(postgres); ok {
-		queue := Queue{DB: s.db, Close: func() error { return nil }}
-		return queue, s.one(ctx, []param{&queue.Schema}, "SELECT current_schema()::text")
-	}
-	name := uuid.NewString()
-	db, err := driver.Open("file:/" + name + "?vfs=memdb")
-	if err != nil {
-		return Queue{}, err
-	}
-	memdb.Create(name, nil) // so that it outlives any one connection
-	db.SetMaxOpenConns(1)
-	return Queue{DB: db, Close: func() error {
-		defer memdb.Delete(name)
-		return db.Close()
-	}}, nil
-}
+// OpenQueue returns the database for River's tables.
+func (s *Store) OpenQueue(ctx context.Context) (Queue, error) { return s.engine.openQueue(ctx, s) }

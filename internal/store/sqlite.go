@@ -11,16 +11,15 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/uuid"
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/vfs/memdb"
 	"github.com/pressly/goose/v3"
-
-	"github.com/whodid/whodid/internal/store/resolutions"
 )
 
 type sqlite struct{ path string }
@@ -30,7 +29,7 @@ const sqliteSettings = `
 	PRAGMA busy_timeout = 600000;
 	PRAGMA page_size = 16384;
 	PRAGMA synchronous = FULL;
-	PRAGMA cache_size = -49152;
+	PRAGMA cache_size = -16384;
 	PRAGMA wal_autocheckpoint = 4096;
 	PRAGMA journal_size_limit = 134217728`
 
@@ -64,9 +63,9 @@ func openSQLite(path string, create bool) (*sql.DB, engine, error) {
 	return db, sqlite{path}, err
 }
 
-// matchIndexMode gives the log's index the database's mode, which "modeof" does not. That fails
+// opened gives the log's index the database's mode, which "modeof" does not. That fails
 // harmlessly if another user made the index.
-func (e sqlite) matchIndexMode() {
+func (e sqlite) opened() {
 	if info, err := os.Stat(e.path); err == nil {
 		_ = os.Chmod(e.path+"-shm", info.Mode().Perm())
 	}
@@ -93,36 +92,13 @@ func (sqlite) argument(value param) (param, error) {
 // analyze has nothing to do: our statements are written for the plans that SQLite makes without statistics.
 func (sqlite) analyze(context.Context, *Tx) error { return nil }
 
-// lock has nothing to do: the driver begins write transactions with BEGIN IMMEDIATE.
-func (sqlite) lock(context.Context, *sql.Tx) error { return nil }
+func (sqlite) isLost(*sql.Conn) bool { return false }
 
-// insert puts many rows in each statement, which then opens its table and indexes once for all.
-// OR FAIL spares it a statement journal; the caller rolls the whole transaction back. Giving a
-// rowid brings the journal back, which costs more than it saves, so such rows go one by one.
-func (e sqlite) insert(ctx context.Context, conn *sql.Conn, table string, columns []string, rows rowSource) error {
-	rowsPerStatement := 64
-	if columns[0] == "id" {
-		rowsPerStatement = 1
-	}
-	statement := func(rows int) string {
-		tuple := "(?" + strings.Repeat(", ?", len(columns)-1) + ")"
-		return fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s%s", table, strings.Join(columns, ", "), tuple, strings.Repeat(", "+tuple, rows-1))
-	}
-	var pending row
-	err := e.repeat(ctx, conn, statement(rowsPerStatement), func(yield func(*row) bool) {
-		for r := range rows {
-			if pending.values = append(pending.values, r.values...); len(pending.values) == rowsPerStatement*len(columns) {
-				if !yield(&pending) {
-					return
-				}
-				pending.values = pending.values[:0]
-			}
-		}
-	})
-	if err != nil || len(pending.values) == 0 {
-		return err
-	}
-	return e.repeat(ctx, conn, statement(len(pending.values)/len(columns)), slices.Values([]*row{&pending}))
+// beginWriting needs no lock, since the driver begins with BEGIN IMMEDIATE. It enlarges the cache,
+// which must hold the pages of the indexes that a batch changes.
+func (sqlite) beginWriting(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, "PRAGMA cache_size = -49152")
+	return err
 }
 
 // withSQLite runs work on the driver's own connection, which ctx interrupts.
@@ -132,48 +108,6 @@ func withSQLite(ctx context.Context, conn *sql.Conn, work func(*sqlite3.Conn) er
 		defer raw.SetInterrupt(raw.SetInterrupt(ctx))
 		return work(raw)
 	})
-}
-
-func (sqlite) repeat(ctx context.Context, conn *sql.Conn, statement string, rows rowSource) error {
-	return withSQLite(ctx, conn, func(raw *sqlite3.Conn) (err error) {
-		var stmt *sqlite3.Stmt
-		defer func() { _ = stmt.Close() }()
-		var bound []value
-		for r := range rows {
-			if stmt == nil {
-				if stmt, _, err = raw.Prepare(statement); err != nil {
-					return err
-				}
-			}
-			for i, v := range r.values {
-				if i < len(bound) && bound[i] == v {
-					continue
-				}
-				if err := bindSQLite(stmt, i+1, v); err != nil {
-					return err
-				}
-			}
-			bound = append(bound[:0], r.values...)
-			if err := stmt.Exec(); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func bindSQLite(stmt *sqlite3.Stmt, position int, v value) error {
-	switch v.typ {
-	case intValue:
-		return stmt.BindInt64(position, v.number)
-	case textValue:
-		return stmt.BindText(position, v.text)
-	case timeValue:
-		return stmt.BindText(position, time.UnixMicro(v.number).UTC().Format(resolutions.SQLiteTime))
-	case blobValue:
-		return stmt.BindBlob(position, []byte(v.text))
-	}
-	return stmt.BindNull(position)
 }
 
 func (e sqlite) tables(ctx context.Context, db *sql.DB) ([]string, error) {
@@ -207,7 +141,8 @@ func (sqlite) setUp(ctx context.Context, db *sql.DB) error {
 
 func (sqlite) dialect() dialect {
 	const baseTables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
-	return dialect{goose.DialectSQLite3, baseTables, schemaWords{
+	const indexes = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL"
+	return dialect{goose.DialectSQLite3, sql.LevelDefault, baseTables, indexes, schemaWords{
 		Text:      "TEXT",
 		Blob:      "BLOB",
 		Clustered: "WITHOUT ROWID",
@@ -216,77 +151,36 @@ func (sqlite) dialect() dialect {
 	}}
 }
 
-func (sqlite) readOnly(ctx context.Context, conn *sql.Conn, query string, out ResultWriter) error {
-	return withSQLite(ctx, conn, func(raw *sqlite3.Conn) (err error) {
-		if err := raw.SetAuthorizer(authorizeReads); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, raw.SetAuthorizer(nil)) }()
-		stmt, err := prepareOne(raw, query)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = stmt.Close() }()
-		names := make([]string, stmt.ColumnCount())
-		for i := range names {
-			names[i] = stmt.ColumnName(i)
-		}
-		if err := out.Header(names); err != nil {
-			return err
-		}
-		for stmt.Step() {
-			cells := make([]Cell, len(names))
-			for i := range cells {
-				cells[i] = sqliteCell(stmt, i)
-			}
-			if err := out.Row(cells); err != nil {
-				return err
-			}
-		}
-		return stmt.Err()
-	})
+// compact builds the file anew, which drops free pages and the unused parts of others, and empties the log.
+func (sqlite) compact(ctx context.Context, s *Store, patience time.Duration) error {
+	// A passive checkpoint waits for nobody, and tells how much of the log a reader holds back.
+	checkpoint := func(mode string) (bool, error) {
+		var busy bool
+		var frames, copied int64
+		err := s.one(ctx, []param{&busy, &frames, &copied}, "PRAGMA wal_checkpoint("+mode+")")
+		return busy || copied < frames, err
+	}
+	if err := awaitReaders(ctx, patience, func() (bool, error) { return checkpoint("PASSIVE") }); err != nil {
+		return err
+	}
+	if _, err := s.db.ExecContext(ctx, "VACUUM"); err != nil {
+		return err
+	}
+	return awaitReaders(ctx, patience, func() (bool, error) { return checkpoint("TRUNCATE") })
 }
 
-func prepareOne(raw *sqlite3.Conn, query string) (*sqlite3.Stmt, error) {
-	stmt, rest, err := raw.Prepare(query)
-	switch {
-	case errors.Is(err, sqlite3.AUTH):
-		return nil, errReadOnly
-	case err != nil:
-		return nil, err
-	case stmt == nil:
-		return nil, errors.New("the query is empty")
-	case !stmt.ReadOnly():
-		return nil, errors.Join(errReadOnly, stmt.Close())
+// openQueue returns a database in memory. In the file, River would wait behind each of our writes,
+// and older sqlite3 programs could not check its tables.
+func (sqlite) openQueue(context.Context, *Store) (Queue, error) {
+	name := uuid.NewString()
+	db, err := driver.Open("file:/" + name + "?vfs=memdb")
+	if err != nil {
+		return Queue{}, err
 	}
-	if next, _, err := raw.Prepare(rest); next != nil || err != nil {
-		return nil, errors.Join(errors.New("give one statement at a time"), next.Close(), stmt.Close())
-	}
-	return stmt, nil
-}
-
-// authorizeReads refuses what SQLite calls read-only although it changes the connection or opens
-// another file.
-func authorizeReads(action sqlite3.AuthorizerActionCode, name, _, _, _ string) sqlite3.AuthorizerReturnCode {
-	switch action {
-	case sqlite3.AUTH_ATTACH, sqlite3.AUTH_DETACH, sqlite3.AUTH_TRANSACTION, sqlite3.AUTH_SAVEPOINT:
-		return sqlite3.AUTH_DENY
-	case sqlite3.AUTH_PRAGMA:
-		if !strings.HasPrefix(strings.ToLower(name), "table_") {
-			return sqlite3.AUTH_DENY
-		}
-	}
-	return sqlite3.AUTH_OK
-}
-
-func sqliteCell(stmt *sqlite3.Stmt, i int) Cell {
-	switch stmt.ColumnType(i) {
-	case sqlite3.NULL:
-		return Cell{}
-	case sqlite3.INTEGER:
-		return NumberCell(stmt.ColumnInt64(i))
-	case sqlite3.FLOAT:
-		return FloatCell(stmt.ColumnFloat(i))
-	}
-	return TextCell(stmt.ColumnText(i))
+	memdb.Create(name, nil) // so that it outlives any one connection
+	db.SetMaxOpenConns(1)
+	return Queue{DB: db, Close: func() error {
+		defer memdb.Delete(name)
+		return db.Close()
+	}}, nil
 }

@@ -10,41 +10,12 @@ import (
 	"io/fs"
 	"strings"
 	"sync/atomic"
-	"time"
 )
 
 // Store is an open whodid database. Its reads see the latest committed state.
 type Store struct {
 	Reader
 	db *sql.DB
-}
-
-// engine is what differs between the two databases.
-type engine interface {
-	locker
-	// rewrite and argument adapt a statement and its parameters.
-	rewrite(query string) string
-	argument(value param) (param, error)
-	// lock makes the transaction the only writer until it ends.
-	lock(ctx context.Context, tx *sql.Tx) error
-	// insert and repeat write many rows on the connection of an open transaction.
-	insert(ctx context.Context, conn *sql.Conn, table string, columns []string, rows rowSource) error
-	repeat(ctx context.Context, conn *sql.Conn, statement string, rows rowSource) error
-	// scan reads many rows on the connection of an open transaction.
-	scan(ctx context.Context, conn *sql.Conn, fields []param, visit func(), query string, args []param) error
-	// analyze gives the planner statistics of the tables that have grown.
-	analyze(ctx context.Context, tx *Tx) error
-	// tables lists the tables and views that the database already has.
-	tables(ctx context.Context, db *sql.DB) ([]string, error)
-	dialect() dialect
-	// setUp makes an empty database fit for our tables.
-	setUp(ctx context.Context, db *sql.DB) error
-	// migrate brings a database that is empty or ours up to date.
-	migrate(ctx context.Context, db *sql.DB) error
-	// compact leaves nothing of deleted and changed rows in the files.
-	compact(ctx context.Context, s *Store, patience time.Duration) error
-	// readOnly runs one statement that a user wrote.
-	readOnly(ctx context.Context, conn *sql.Conn, query string, out ResultWriter) error
 }
 
 // IsPostgres reports whether a database's location is a PostgreSQL URL, as opposed to a file.
@@ -63,9 +34,7 @@ func Open(ctx context.Context, location string, create bool) (*Store, error) {
 	if err := s.prepare(ctx, create); err != nil {
 		return nil, errors.Join(naming(location, err), s.Close())
 	}
-	if file, ok := s.engine.(sqlite); ok {
-		file.matchIndexMode()
-	}
+	s.engine.opened()
 	return s, nil
 }
 
@@ -124,19 +93,19 @@ func (tx *Tx) SQL() *sql.Tx { return tx.querier.(*sql.Tx) }
 // Update runs work in a write transaction, and commits unless it fails.
 func (s *Store) Update(ctx context.Context, work func(*Tx) error) error {
 	return s.transact(ctx, func(tx *Tx) error {
-		if err := s.engine.lock(ctx, tx.SQL()); err != nil {
+		if err := s.engine.beginWriting(ctx, tx.SQL()); err != nil {
 			return err
 		}
 		return work(tx)
 	})
 }
 
-func (s *Store) transact(ctx context.Context, work func(*Tx) error) error {
+func (s *Store) transact(ctx context.Context, work func(*Tx) error) (err error) {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close() }()
+	defer s.release(ctx, conn, &err)
 	begun, err := s.engine.awaitTurn(ctx)
 	if err != nil {
 		return err
@@ -159,20 +128,25 @@ func (s *Store) transact(ctx context.Context, work func(*Tx) error) error {
 }
 
 // View runs several reads on one snapshot. It waits for no writer.
-func (s *Store) View(ctx context.Context, work func(Reader) error) error {
-	options := &sql.TxOptions{ReadOnly: true}
-	if _, ok := s.engine.(postgres); ok {
-		options.Isolation = sql.LevelRepeatableRead
-	}
+func (s *Store) View(ctx context.Context, work func(Reader) error) (err error) {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close() }()
-	tx, err := conn.BeginTx(ctx, options)
+	defer s.release(ctx, conn, &err)
+	tx, err := conn.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: s.engine.dialect().snapshot})
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback()
 	return work(s.on(tx, conn))
+}
+
+// release returns a connection to the pool. If losing it caused the error, it says so, since the
+// driver's "unexpected EOF" would seem to be about the user's file.
+func (s *Store) release(ctx context.Context, conn *sql.Conn, err *error) {
+	if *err != nil && ctx.Err() == nil && s.engine.isLost(conn) {
+		*err = fmt.Errorf("lost the connection to the database: %w", *err)
+	}
+	_ = conn.Close()
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -101,98 +100,34 @@ func (tx *Tx) addTallies(ctx context.Context, t tallies) (bool, error) {
 	err = tx.repeat(ctx, `
 		INSERT INTO tally (`+tallyColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (account_id, source_id) DO UPDATE
-		SET activities = $3, authored = $4, first_at = $5, last_at = $6, spread = $7`,
-		rowsOf(sortedPairs(t.bySource), func(r *row, key *pair) {
-			tally := t.bySource[*key]
-			r.int(key.account).int(key.other).int(int64(tally.Activities)).int(int64(tally.Authored)).
-				int(tally.First).int(tally.Last).blob(encodeSpread(tally))
-		}))
+		SET activities = $3, authored = $4, first_at = $5, last_at = $6, spread = $7`, t.sourceRows())
 	if err != nil {
 		return false, err
 	}
 	return len(t.bySource) > 0, tx.repeat(ctx, `
-		INSERT INTO committer_tally AS old (account_id, committer_id, commits, ref) VALUES ($1, $2, $3, $4)
+		INSERT INTO committer_tally AS old (`+committerColumns+`) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (account_id, committer_id) DO UPDATE
-		SET commits = old.commits + excluded.commits, ref = CASE WHEN excluded.ref < old.ref THEN excluded.ref ELSE old.ref END`,
-		rowsOf(sortedPairs(t.byCommitter), func(r *row, key *pair) {
-			count := t.byCommitter[*key]
-			r.int(key.account).int(key.other).int(count.commits).text(count.ref)
-		}))
+		SET commits = old.commits + excluded.commits, ref = CASE WHEN excluded.ref < old.ref THEN excluded.ref ELSE old.ref END`, t.committerRows())
 }
 
-// recount counts the stale accounts again from their facts.
-func (tx *Tx) recount(ctx context.Context) error {
-	ids, err := column[int64](ctx, tx.Reader, "SELECT id FROM account WHERE stale = 1")
-	if err != nil || len(ids) == 0 {
-		return err
-	}
-	t := newTallies()
-	add, err := tx.addUnrepeated(ctx, t)
-	if err != nil {
-		return err
-	}
-	err = tx.eachFact(ctx, add, "f.withdrawn = 0 AND f.id IN (SELECT fact_id FROM role WHERE account_id = ANY($1))", ids)
-	if err != nil {
-		return err
-	}
-	slices.Sort(ids)
-	isFresh := func(key pair) bool {
-		_, stale := slices.BinarySearch(ids, key.account)
-		return !stale
-	}
-	maps.DeleteFunc(t.bySource, func(key pair, _ *record.Tally) bool { return isFresh(key) })
-	maps.DeleteFunc(t.byCommitter, func(key pair, _ *commitCount) bool { return isFresh(key) })
-	// A signature exists only through its facts, but a service's user stays known without any.
-	var user pair
-	err = tx.each(ctx, []param{&user.account, &user.other}, func() { t.of(user.account, user.other) }, `
-		SELECT t.account_id, t.source_id FROM tally t JOIN account a ON a.id = t.account_id
-		WHERE a.stale = 1 AND (EXISTS (SELECT 1 FROM sighting s WHERE s.account_id = a.id)
-			OR a.host <> '' AND (a.id, t.source_id) IN (SELECT account_id, source_id FROM evidence UNION SELECT other_id, source_id FROM evidence))`)
-	if err != nil {
-		return err
-	}
-	err = tx.execAll(ctx, []string{
-		"DELETE FROM tally WHERE account_id = ANY($1)",
-		"DELETE FROM committer_tally WHERE account_id = ANY($1)",
-		"UPDATE account SET stale = 0 WHERE id = ANY($1)",
-	}, ids)
-	if err != nil {
-		return err
-	}
-	_, err = tx.addTallies(ctx, t)
-	return err
+func (t tallies) sourceRows() rowSource {
+	return rowsOf(sortedPairs(t.bySource), func(r *row, key *pair) {
+		tally := t.bySource[*key]
+		r.int(key.account).int(key.other).totals(tally).blob(encodeSpread(tally))
+	})
 }
 
-// eachFact visits the stored facts f that have roles and meet a condition, with the id of their
-// source. A fact comes without its Activity, and is valid during the visit only.
-func (r Reader) eachFact(ctx context.Context, visit func(source int64, f *fact), condition string, args ...param) error {
-	var current, scanned fact
-	var source, scannedSource int64
-	var one role
-	var zone sql.NullInt16
-	flush := func() {
-		if len(current.roles) > 0 {
-			current.sortRoles()
-			visit(source, &current)
-		}
-	}
-	err := r.each(ctx, []param{&scanned.id, &scanned.ref, &scanned.counted, &scannedSource, &one.name, &one.account, &one.at, &zone}, func() {
-		if scanned.id != current.id {
-			flush()
-			scanned.roles = current.roles[:0]
-			current, source = scanned, scannedSource
-		}
-		one.zone = record.Zone{Minutes: zone.Int16, Known: zone.Valid}
-		current.roles = append(current.roles, one)
-	}, `SELECT f.id, f.ref, f.counted, f.source_id, r.name, r.account_id, r.occurred_at, r.zone
-		FROM fact f JOIN role r ON r.fact_id = f.id WHERE `+condition+` ORDER BY f.id`, args...)
-	if err == nil {
-		flush()
-	}
-	return err
+func (t tallies) committerRows() rowSource {
+	return rowsOf(sortedPairs(t.byCommitter), func(r *row, key *pair) {
+		count := t.byCommitter[*key]
+		r.int(key.account).int(key.other).int(count.commits).text(count.ref)
+	})
 }
 
-const tallyColumns = "account_id, source_id, activities, authored, first_at, last_at, spread"
+const (
+	tallyColumns     = "account_id, source_id, " + totalColumns + ", spread"
+	committerColumns = "account_id, committer_id, commits, ref"
+)
 
 type storedTally struct {
 	pair

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/whodid/whodid/internal/automation"
 	"github.com/whodid/whodid/internal/record"
 )
 
@@ -63,8 +64,23 @@ func (s *Store) ReadOnly(ctx context.Context, query string, out ResultWriter) er
 	if err != nil {
 		return err
 	}
-	if err = s.lendAutomationFunction(ctx, conn, query); err == nil {
-		err = s.engine.readOnly(ctx, conn, query, out)
+	return errors.Join(s.engine.readOnly(ctx, s.on(conn, conn), query, out), conn.Close())
+}
+
+// automationFunction tells whether an address is a bot's, an agent's, a relay's or a list's. Both
+// engines get it from the automation rules, the user's included. It is false for NULL.
+const automationFunction = "is_automation_email"
+
+// listAddresses selects the addresses of lists, as value. The condition is a prefix of the primary
+// key of evidence. The argument qualifies the tables.
+const listAddresses = `SELECT e.value FROM %[1]sevidence e
+	WHERE e.type = '` + string(record.ListAddress) + `' AND e.account_id = 0 AND e.other_id = 0 AND e.withdrawn = 0
+	  AND (SELECT s.disabled FROM %[1]ssource s WHERE s.id = e.source_id) = 0`
+
+func (r Reader) automationRules(ctx context.Context) (*automation.Rules, error) {
+	userRules, err := r.UserRules(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return errors.Join(err, conn.Close())
+	return automation.Load(userRules)
 }

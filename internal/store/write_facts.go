@@ -211,7 +211,9 @@ func (b *batchWrite) clearEdited(ctx context.Context, edited []fact) error {
 		ids[i] = edited[i].id
 	}
 	stored := map[int64][]role{}
-	err := b.tx.eachFact(ctx, func(_ int64, f *fact) { stored[f.id] = slices.Clone(f.roles) }, "f.id = ANY($1)", ids)
+	var only filter
+	only.require("f.id = ANY(" + only.bind(ids) + ")")
+	err := b.tx.eachFact(ctx, only, func(_ int64, f *fact) { stored[f.id] = slices.Clone(f.roles) })
 	if err != nil {
 		return err
 	}

@@ -2,64 +2,15 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/ncruces/go-sqlite3"
-
 	"github.com/whodid/whodid/internal/automation"
-	"github.com/whodid/whodid/internal/record"
 )
 
-// automationFunction tells whether an address is a bot's, an agent's, a relay's or a list's. Both
-// engines get it from the automation rules, the user's included. It is false for NULL.
-const automationFunction = "is_automation_email"
-
-// listAddresses selects the addresses of lists, as value. The condition is a prefix of the primary
-// key of evidence. The argument qualifies the tables.
-const listAddresses = `SELECT e.value FROM %[1]sevidence e
-	WHERE e.type = '` + string(record.ListAddress) + `' AND e.account_id = 0 AND e.other_id = 0 AND e.withdrawn = 0
-	  AND (SELECT s.disabled FROM %[1]ssource s WHERE s.id = e.source_id) = 0`
-
-func (r Reader) automationRules(ctx context.Context) (*automation.Rules, error) {
-	userRules, err := r.UserRules(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return automation.Load(userRules)
-}
-
-// lendAutomationFunction defines the function on a connection to SQLite, if a query may call it.
-func (s *Store) lendAutomationFunction(ctx context.Context, conn *sql.Conn, query string) error {
-	if _, ok := s.engine.(sqlite); !ok || !strings.Contains(strings.ToLower(query), automationFunction) {
-		return nil
-	}
-	r := s.on(conn, conn)
-	rules, err := r.automationRules(ctx)
-	if err != nil {
-		return err
-	}
-	lists := map[string]bool{}
-	var list string
-	if err := r.each(ctx, []param{&list}, func() { lists[list] = true }, fmt.Sprintf(listAddresses, "")); err != nil {
-		return err
-	}
-	return withSQLite(ctx, conn, func(raw *sqlite3.Conn) error {
-		return raw.CreateFunction(automationFunction, 1, sqlite3.DETERMINISTIC, func(call sqlite3.Context, args ...sqlite3.Value) {
-			address := record.FoldAddress(args[0].Text())
-			call.ResultBool(lists[address] || rules.IsAutomationEmail(address))
-		})
-	})
-}
-
-// syncAutomationFunction makes PostgreSQL's function say what the rules say now.
-func (tx *Tx) syncAutomationFunction(ctx context.Context) error {
-	if _, ok := tx.engine.(postgres); !ok {
-		return nil
-	}
+func (postgres) defineAutomation(ctx context.Context, tx *Tx) error {
 	rules, err := tx.automationRules(ctx)
 	if err != nil {
 		return err
