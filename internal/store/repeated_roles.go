@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/whodid/whodid/internal/record"
-	"github.com/whodid/whodid/internal/ticket"
 )
 
 // notRepeated holds for a role r unless a better record of the same deed counts in its place.
@@ -18,18 +17,13 @@ func repeatedRoleID(fact int64, name record.RoleName) int64 {
 	return fact<<roleBits | int64(slices.Index(record.RoleNames, name))
 }
 
-// saveRepeatedRoles also has the accounts whose roles it hid or showed counted again.
-func (tx *Tx) saveRepeatedRoles(ctx context.Context, project string, facts map[string]int64, hidden []ticket.Hidden) error {
-	changed, err := tx.syncProject(ctx, "repeated_role", project, "fact_id, name", rowsOf(hidden, func(r *row, h *ticket.Hidden) {
-		r.int(repeatedRoleID(facts[h.Ref], h.Role)).text(project).int(facts[h.Ref]).text(string(h.Role))
-	}))
-	if err != nil || len(changed) == 0 {
-		return err
+// recountRepeated has the accounts whose roles were hidden or shown counted again.
+func (tx *Tx) recountRepeated(ctx context.Context, ids []int64) error {
+	facts := make([]int64, len(ids))
+	for i, id := range ids {
+		facts[i] = id >> roleBits
 	}
-	for i := range changed {
-		changed[i] >>= roleBits
-	}
-	if _, err := tx.exec(ctx, staleAccountsOfFacts, changed); err != nil {
+	if _, err := tx.exec(ctx, staleAccountsOfFacts, facts); err != nil {
 		return err
 	}
 	return tx.touch(ctx)

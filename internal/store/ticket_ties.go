@@ -10,70 +10,96 @@ import (
 	"github.com/whodid/whodid/internal/ticket"
 )
 
-type tiedPair struct {
-	typ            record.EvidenceType
-	account, other int64
+// keyedTicket is a ticket under one of its keys.
+type keyedTicket struct {
+	key     string
+	workers []ticket.Worker
 }
 
+func (t *keyedTicket) roleOf(account ticket.Account) record.RoleName {
+	if i := slices.IndexFunc(t.workers, func(w ticket.Worker) bool { return w.Account == account }); i >= 0 {
+		return t.workers[i].Role
+	}
+	return ""
+}
+
+// citableTickets is what commits can cite, by key.
+type citableTickets map[string]*keyedTicket
+
+func (tickets citableTickets) add(rows []ticket.Row) {
+	for _, row := range rows {
+		for _, key := range row.Keys {
+			if _, ambiguous := tickets[key]; ambiguous {
+				row.Workers = nil
+			}
+			tickets[key] = &keyedTicket{key, row.Workers}
+		}
+	}
+}
+
+type tiedPair struct{ account, other ticket.Account }
+
 type ticketTie struct {
-	tiedPair
-	key, detail, ref string
-	records          int64
+	*keyedTicket
+	ref     string
+	records int64
 }
 
 // ticketTies keeps, for each pair of accounts, the tie with the lowest key. The resolver cites no other.
 type ticketTies map[tiedPair]ticketTie
 
-func (ties ticketTies) add(tie ticketTie) {
-	kept, found := ties[tie.tiedPair]
-	if tie.records = 1; !found || tie.key < kept.key {
-		ties[tie.tiedPair] = tie
-	} else if tie.key == kept.key {
-		kept.records, kept.ref = kept.records+1, min(kept.ref, tie.ref)
-		ties[tie.tiedPair] = kept
+func (ties ticketTies) add(pair tiedPair, by *keyedTicket, ref string) {
+	if kept, found := ties[pair]; !found || by.key < kept.key {
+		ties[pair] = ticketTie{by, ref, 1}
+	} else if by.key == kept.key {
+		ties[pair] = ticketTie{by, min(kept.ref, ref), kept.records + 1}
 	}
 }
 
 // saveTicketTies writes the evidence that tickets give, and has the resolver run if it changed.
-func (tx *Tx) saveTicketTies(ctx context.Context, project *ticketProject, result ticket.Result) error {
-	ties := ticketTies{}
-	for _, tie := range result.Ties {
-		ties.add(ticketTie{tiedPair: tiedPair{record.MovedReporter, int64(tie.Old), int64(tie.New)}, key: tie.Key, ref: tie.Ref})
+func (tx *Tx) saveTicketTies(ctx context.Context, project *ticketProject, moves []ticket.Tie, citable citableTickets) error {
+	moved := ticketTies{}
+	for _, tie := range ticket.WithoutStandIns(moves) {
+		moved.add(tiedPair{tie.Old, tie.New}, &keyedTicket{key: tie.Key}, tie.Ref)
 	}
-	if err := tx.findCitations(ctx, project.git, result.Rows, ties); err != nil {
+	cited, err := tx.findCitations(ctx, project.git, citable)
+	if err != nil {
 		return err
 	}
-	changed, err := tx.syncProject(ctx, "ticket_tie", project.name, "type, account_id, other_id, key, detail, records, ref",
-		rowsOf(slices.Collect(maps.Values(ties)), func(r *row, t *ticketTie) {
-			r.int(record.Number(fmt.Sprint(t.tiedPair, t.key, " ", project.name))).text(project.name).
-				text(string(t.typ)).int(t.account).int(t.other).text(t.key).text(t.detail).int(t.records).text(t.ref)
+	table, err := tx.syncProject(ctx, "ticket_tie", project.name, "type, account_id, other_id, key, detail, records, ref")
+	if err != nil {
+		return err
+	}
+	for typ, ties := range map[record.EvidenceType]ticketTies{record.MovedReporter: moved, record.CitedTicket: cited} {
+		err := table.put(ctx, rowsOf(slices.Collect(maps.Keys(ties)), func(r *row, pair *tiedPair) {
+			t := ties[*pair]
+			r.int(record.Number(fmt.Sprintf("{%s %d %d}%s %s", typ, pair.account, pair.other, t.key, project.name))).text(project.name).
+				text(string(typ)).int(int64(pair.account)).int(int64(pair.other)).text(t.key).text(string(t.roleOf(pair.other))).int(t.records).text(t.ref)
 		}))
-	if err != nil || len(changed) == 0 {
+		if err != nil {
+			return err
+		}
+	}
+	if err := table.finish(ctx); err != nil || !table.changed {
 		return err
 	}
 	return tx.touch(ctx)
 }
 
 // findCitations ties the authors of commits to the Jira users of the tickets that they cite.
-func (r Reader) findCitations(ctx context.Context, sources []int64, rows []ticket.Row, ties ticketTies) error {
-	if len(sources) == 0 {
-		return nil
+func (r Reader) findCitations(ctx context.Context, sources []int64, citable citableTickets) (ticketTies, error) {
+	if len(sources) == 0 || len(citable) == 0 {
+		return nil, nil
 	}
-	workers := map[string][]ticket.Worker{}
-	for _, row := range rows {
-		for _, key := range row.Keys {
-			if _, ambiguous := workers[key]; ambiguous {
-				row.Workers = nil
-			}
-			workers[key] = row.Workers
-		}
-	}
+	ties := ticketTies{}
 	var ref, message string
-	var author int64
-	return r.each(ctx, []param{&ref, &author, &message}, func() {
+	var author ticket.Account
+	return ties, r.scan(ctx, []param{&ref, (*int64)(&author), &message}, func() {
 		for _, key := range ticket.Cited(message) {
-			for _, worker := range workers[key] {
-				ties.add(ticketTie{tiedPair: tiedPair{record.CitedTicket, author, int64(worker.Account)}, key: key, detail: string(worker.Role), ref: ref})
+			if cited := citable[key]; cited != nil {
+				for _, worker := range cited.workers {
+					ties.add(tiedPair{author, worker.Account}, cited, ref)
+				}
 			}
 		}
 	}, `SELECT f.ref, r.account_id, f.body FROM fact f JOIN role r ON r.fact_id = f.id AND r.name = 'author'

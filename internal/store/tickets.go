@@ -99,16 +99,38 @@ func (tx *Tx) deriveTickets(ctx context.Context) error {
 	return nil
 }
 
+// claimsPerBatch is about how many issues, comments and mails are in memory at a time.
+const claimsPerBatch = 2000
+
 func (tx *Tx) deriveProject(ctx context.Context, project *ticketProject) error {
-	claims, err := tx.loadClaims(ctx, project)
+	groups, err := tx.groupClaims(ctx, project)
 	if err != nil {
 		return err
 	}
-	result := ticket.Derive(claims.Claims)
-	if err := tx.saveTickets(ctx, project.name, claims.facts, result); err != nil {
+	batches := groups.Batches(claimsPerBatch)
+	tables, err := tx.syncTickets(ctx, project.name)
+	if err != nil {
 		return err
 	}
-	if err := tx.saveTicketTies(ctx, project, result); err != nil {
+	var moves []ticket.Tie
+	citable := citableTickets{}
+	for batch := range batches {
+		claims, err := tx.loadClaims(ctx, project, batch, groups.MayHoldCopies())
+		if err != nil {
+			return err
+		}
+		result := ticket.Derive(claims.Claims)
+		if err := tables.put(ctx, claims, result); err != nil {
+			return err
+		}
+		if moves = append(moves, result.Ties...); len(project.git) > 0 {
+			citable.add(result.Rows)
+		}
+	}
+	if err := tables.finish(ctx); err != nil {
+		return err
+	}
+	if err := tx.saveTicketTies(ctx, project, moves, citable); err != nil {
 		return err
 	}
 	if _, err := tx.exec(ctx, "DELETE FROM ticket_basis WHERE project = $1", project.name); err != nil || project.basis == "" {
@@ -116,27 +138,6 @@ func (tx *Tx) deriveProject(ctx context.Context, project *ticketProject) error {
 	}
 	_, err = tx.exec(ctx, "INSERT INTO ticket_basis VALUES ($1, $2)", project.name, project.basis)
 	return err
-}
-
-func (tx *Tx) saveTickets(ctx context.Context, project string, facts map[string]int64, result ticket.Result) error {
-	_, err := tx.syncProject(ctx, "ticket", project, `lead_id, source, key, platform_id, number, jira_id, title, closed,
-		created_at, updated_at, closed_at, jira_updated_at, state_mail_id, reporter_id, closer_id, comments`,
-		rowsOf(result.Rows, func(r *row, t *ticket.Row) {
-			r.int(t.ID).text(project).int(facts[t.Lead]).text(t.Source).optional(t.Key).int(t.PlatformID).int(t.Number).id(t.JiraID).
-				text(t.Title).flag(t.Closed).time(t.CreatedAt).time(t.UpdatedAt).time(t.ClosedAt).time(t.JiraUpdatedAt).
-				id(facts[t.StateMail]).id(int64(t.Reporter)).id(int64(t.Closer)).int(int64(t.Comments))
-		}))
-	if err != nil {
-		return err
-	}
-	_, err = tx.syncProject(ctx, "ticket_link", project, "ticket_id, pull_id, twin_id, bridged",
-		rowsOf(result.Links, func(r *row, l *ticket.Link) {
-			r.int(facts[l.Ref]).text(project).id(l.Issue).id(facts[l.Pull]).id(facts[l.Twin]).flag(l.Bridged)
-		}))
-	if err != nil {
-		return err
-	}
-	return tx.saveRepeatedRoles(ctx, project, facts, result.Hidden)
 }
 
 // JiraHosts lists the Jira hosts that sources, accounts or notifications name.

@@ -3,7 +3,6 @@
 package ticket
 
 import (
-	"slices"
 	"time"
 
 	"github.com/whodid/whodid/internal/record"
@@ -16,7 +15,7 @@ const Version = "tk-v1"
 // Account is the caller's handle for an account. Zero is nobody.
 type Account int64
 
-// Claims is everything that one project's sources say.
+// Claims is what one project's sources say: all of it, or a Batch of its Groups.
 type Claims struct {
 	Project  string
 	Issues   []Issue
@@ -36,6 +35,8 @@ type Issue struct {
 	MigratedFrom               string // what MigratedFrom makes of a forge issue's body
 }
 
+func (i *Issue) onForge() bool { return i.System != record.Jira }
+
 // Pull is a pull request that mirror mail can point at.
 type Pull struct {
 	Ref, NodeID, URL string
@@ -48,7 +49,8 @@ type Comment struct {
 	At          time.Time
 	Author      Account
 	AuthorName  string
-	Text        Gist
+	Body        string // its start is enough
+	gist        gist   // set only where it may be or have a copy
 }
 
 // Mail is a message to a list.
@@ -67,7 +69,7 @@ type Result struct {
 	Rows   []Row
 	Links  []Link
 	Hidden []Hidden
-	Ties   []Tie
+	Ties   []Tie // all of a project's go through WithoutStandIns
 }
 
 // The data_source of rows that no forge describes.
@@ -133,11 +135,4 @@ func (m Moves) Destination(host string) (destination string, steps int) {
 		destination = m[destination]
 	}
 	return destination, steps
-}
-
-// MayHoldCopies reports whether, given the Issues and Moves, any Comment's Text can matter.
-func (c *Claims) MayHoldCopies() bool {
-	return len(c.Moves) > 0 || slices.ContainsFunc(c.Issues, func(issue Issue) bool {
-		return issue.System != record.Jira && (issue.MigratedFrom != "" || titleTag.MatchString(issue.Title))
-	})
 }

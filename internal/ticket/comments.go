@@ -12,8 +12,8 @@ import (
 	"github.com/whodid/whodid/internal/record"
 )
 
-// Gist is as much of a comment's text as it takes to know a copy of it.
-type Gist struct {
+// gist is as much of a comment's text as it takes to know a copy of it.
+type gist struct {
 	cites   int64  // the Jira comment that its first line links to
 	opening string // its first words, without markup
 }
@@ -25,17 +25,16 @@ const (
 
 var commentLink = regexp.MustCompile(`\A.*[?&]focusedCommentId=([0-9]+)`)
 
-// GistOf sums up a comment's body.
-func GistOf(body string) Gist {
+func gistOf(body string) gist {
 	body = body[:min(len(body), gistBytes)]
-	gist := Gist{opening: strings.Join(words(body), " ")}
+	g := gist{opening: strings.Join(words(body), " ")}
 	if match := commentLink.FindStringSubmatch(body); match != nil {
-		gist.cites, _ = strconv.ParseInt(match[1], 10, 64)
+		g.cites, _ = strconv.ParseInt(match[1], 10, 64)
 	}
-	return gist
+	return g
 }
 
-func (g Gist) repeats(original Gist) bool {
+func (g gist) repeats(original gist) bool {
 	if len(original.opening) >= tellingBytes {
 		return strings.Contains(g.opening, original.opening[:tellingBytes])
 	}
@@ -44,8 +43,16 @@ func (g Gist) repeats(original Gist) bool {
 
 // matchComments finds the records that tell of the same comment, and leaves one of them to count.
 func (d *derivation) matchComments(t *ticket) {
-	if len(t.jira)+len(t.notices) == 0 {
+	hasCopies := len(t.jira) > 1 || len(t.copies) > 0
+	if len(t.notices) == 0 && (len(t.jira) == 0 || !hasCopies) {
 		return
+	}
+	if hasCopies {
+		for _, issue := range slices.Concat(t.jira, t.copies) {
+			for _, comment := range d.comments[issue.Ref] {
+				comment.gist = gistOf(comment.Body)
+			}
+		}
 	}
 	var originals []*Comment
 	for _, issue := range slices.Backward(t.jira) {
@@ -82,12 +89,12 @@ func (d *derivation) dropCopies(comments, originals []*Comment, byImporter func(
 		}
 		comments, originals = present(comments), present(originals)
 	}
-	takeWhere(func(c, o *Comment) bool { return c.Text.cites == o.ID && byImporter(c) && o.Text.cites != o.ID })
+	takeWhere(func(c, o *Comment) bool { return c.gist.cites == o.ID && byImporter(c) && o.gist.cites != o.ID })
 	for _, pair := range align(commentTimes(comments), commentTimes(originals), copyWindow) {
 		take(pair[0], pair[1])
 	}
 	comments, originals = present(comments), present(originals)
-	takeWhere(func(c, o *Comment) bool { return byImporter(c) && c.Text.repeats(o.Text) })
+	takeWhere(func(c, o *Comment) bool { return byImporter(c) && c.gist.repeats(o.gist) })
 	return comments
 }
 
@@ -97,7 +104,7 @@ func (d *derivation) dropCopiesOfNotices(copies []*Comment, notices []*Mail) {
 	notices = slices.DeleteFunc(slices.Clone(notices), func(m *Mail) bool { return m.Notice.Actor == "" })
 	for _, pair := range align(mailTimes(notices), commentTimes(copies), noticeWindow) {
 		mail, copied := notices[pair[0]], copies[pair[1]]
-		if id := mail.Notice.CommentID; id == 0 || copied.Text.cites == 0 || id == copied.Text.cites {
+		if id := mail.Notice.CommentID; id == 0 || copied.gist.cites == 0 || id == copied.gist.cites {
 			d.markRepeat(copied.Ref)
 			if d.twins[mail.Ref] == "" {
 				d.twins[mail.Ref] = copied.Ref

@@ -66,24 +66,25 @@ func (d *derivation) hideImportedOutcome(copied, original *Issue) {
 	}
 }
 
-// tieMovedReporters pairs each ticket's reporters on two hosts. A user who stands for several
-// old ones is whoever ran the migration, or its stand-in for lost users, and is tied to none.
-func (d *derivation) tieMovedReporters() {
-	var ties []Tie
-	before := map[Account]Account{}
-	standsIn := map[Account]bool{}
-	for _, t := range d.tickets {
-		for i := 1; i < len(t.jira); i++ {
-			old, moved := t.jira[i], t.jira[i-1]
-			if old.Host == moved.Host || old.Reporter == 0 || moved.Reporter == 0 {
-				continue
-			}
-			if other := before[moved.Reporter]; other != 0 && other != old.Reporter {
-				standsIn[moved.Reporter] = true
-			}
-			before[moved.Reporter] = old.Reporter
-			ties = append(ties, Tie{Old: old.Reporter, New: moved.Reporter, Key: old.Key, Ref: moved.Ref})
+// tieMovedReporters pairs a ticket's reporters on two hosts.
+func (d *derivation) tieMovedReporters(t *ticket) {
+	for i := 1; i < len(t.jira); i++ {
+		if old, moved := t.jira[i], t.jira[i-1]; old.Host != moved.Host && old.Reporter != 0 && moved.Reporter != 0 {
+			d.Ties = append(d.Ties, Tie{Old: old.Reporter, New: moved.Reporter, Key: old.Key, Ref: moved.Ref})
 		}
 	}
-	d.Ties = slices.DeleteFunc(ties, func(tie Tie) bool { return standsIn[tie.New] })
+}
+
+// WithoutStandIns deletes the ties of a user who stands for several old ones. That is whoever ran the
+// migration, or its stand-in for lost users.
+func WithoutStandIns(ties []Tie) []Tie {
+	before := map[Account]Account{}
+	standsIn := map[Account]bool{}
+	for _, tie := range ties {
+		if other := before[tie.New]; other != 0 && other != tie.Old {
+			standsIn[tie.New] = true
+		}
+		before[tie.New] = tie.Old
+	}
+	return slices.DeleteFunc(ties, func(tie Tie) bool { return standsIn[tie.New] })
 }

@@ -35,7 +35,8 @@ type derivation struct {
 // siteKey is a key on a Jira host or on any host that moved there.
 type siteKey struct{ destination, key string }
 
-// Derive turns one project's claims into issues. It reorders the slices that it is given.
+// Derive turns claims into issues. It reorders the slices that it is given. Any new way for one claim
+// to bear on another must also join them in Groups.
 func Derive(claims Claims) Result {
 	d := &derivation{
 		Claims:    claims,
@@ -54,10 +55,10 @@ func Derive(claims Claims) Result {
 		t.row = d.rowOf(t)
 		d.matchComments(t)
 		d.creditOnce(t)
+		d.tieMovedReporters(t)
 	}
 	d.linkComments()
 	d.linkMail()
-	d.tieMovedReporters()
 	for _, t := range d.tickets {
 		d.Rows = append(d.Rows, t.row)
 	}
@@ -108,7 +109,7 @@ func (d *derivation) gatherJira() {
 	former := map[siteKey]*ticket{}
 	for i := range d.Issues {
 		issue := &d.Issues[i]
-		if issue.System != record.Jira {
+		if issue.onForge() {
 			continue
 		}
 		at := d.site(issue.Host, issue.Key)

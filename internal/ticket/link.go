@@ -32,6 +32,9 @@ func (d *derivation) linkComments() {
 }
 
 func (d *derivation) linkMail() {
+	if len(d.Mails) == 0 {
+		return
+	}
 	threads := threads{mails: map[string]*Mail{}, tickets: map[string]*ticket{}, roots: map[string]*ticket{}}
 	for _, t := range d.tickets {
 		for _, mail := range t.notices {
@@ -64,17 +67,12 @@ type target struct {
 	pull  string
 }
 
-// mirrorTargets indexes the project's items by node id and by "HOST/OWNER/REPO#NUMBER". Nothing
+// mirrorTargets indexes the project's items by node id and by numberedName. Nothing
 // outside the project is a target, since anybody can send a mail that looks like a mirror.
 func (d *derivation) mirrorTargets() map[string]target {
 	targets := map[string]target{}
 	add := func(nodeID, link string, to target) {
-		targets[nodeID] = to
-		if address, err := url.Parse(strings.ToLower(link)); err == nil {
-			if path := strings.Split(address.Path, "/"); len(path) == 5 {
-				targets[address.Host+"/"+path[1]+"/"+path[2]+"#"+path[4]] = to
-			}
-		}
+		targets[nodeID], targets[numberedName(link)] = to, to
 	}
 	for _, t := range d.tickets {
 		if t.forge != nil {
@@ -88,9 +86,26 @@ func (d *derivation) mirrorTargets() map[string]target {
 	return targets
 }
 
+// numberedName turns the link to an issue or pull request into "HOST/OWNER/REPO#NUMBER".
+func numberedName(link string) string {
+	if address, err := url.Parse(strings.ToLower(link)); err == nil {
+		if path := strings.Split(address.Path, "/"); len(path) == 5 {
+			return address.Host + "/" + path[1] + "/" + path[2] + "#" + path[4]
+		}
+	}
+	return ""
+}
+
+// mirroredNumber is the numberedName that a mirror gives, if any.
+func (m *Mail) mirroredNumber() string {
+	if m.Mirror.Repo == "" || m.Mirror.Number == 0 {
+		return ""
+	}
+	return m.Mirror.Repo + "#" + strconv.FormatInt(m.Mirror.Number, 10)
+}
+
 func (d *derivation) linkMirror(mail *Mail, targets map[string]target, threads threads) {
-	mirror := mail.Mirror
-	to := cmp.Or(targets[mirror.NodeID], targets[mirror.Repo+"#"+strconv.FormatInt(mirror.Number, 10)])
+	to := cmp.Or(targets[mail.Mirror.NodeID], targets[mail.mirroredNumber()])
 	if to == (target{}) {
 		return
 	}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/whodid/whodid/internal/record"
 )
 
 var (
@@ -31,12 +29,19 @@ func MigratedFrom(body string) string {
 	return ""
 }
 
+func taggedKeys(title string) (keys []string) {
+	for _, tag := range titleTag.FindAllStringSubmatch(title, -1) {
+		keys = append(keys, tag[1])
+	}
+	return keys
+}
+
 // gatherForge gives each forge issue a ticket: the one it was imported from, or its own. Where an
 // import ran twice, the first copy takes the key and the others stay issues without one.
 func (d *derivation) gatherForge() {
 	var forge []*Issue
 	for i := range d.Issues {
-		if d.Issues[i].System != record.Jira {
+		if d.Issues[i].onForge() {
 			forge = append(forge, &d.Issues[i])
 		}
 	}
@@ -67,8 +72,8 @@ func (d *derivation) origins(forge []*Issue) map[*Issue]*ticket {
 		}
 	}
 	for _, issue := range forge {
-		for _, tag := range titleTag.FindAllStringSubmatch(issue.Title, -1) {
-			if t := d.byKey[tag[1]]; origins[issue] == nil && t != nil && !noted[t] && t.resembles(issue) {
+		for _, key := range taggedKeys(issue.Title) {
+			if t := d.byKey[key]; origins[issue] == nil && t != nil && !noted[t] && t.resembles(issue) {
 				origins[issue], noted[t] = t, true
 			}
 		}

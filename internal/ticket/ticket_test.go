@@ -46,7 +46,7 @@ func notice(action string, seconds int) ticket.Mail {
 
 func comment(parent string, id int64, seconds int, author ticket.Account, body string) ticket.Comment {
 	name := map[ticket.Account]string{ada: "Ada Marlow", bo: "Bo Tanaka"}[author]
-	return ticket.Comment{Ref: fmt.Sprint("c", id), Parent: parent, ID: id, At: at(seconds), Author: author, AuthorName: name, Text: ticket.GistOf(body)}
+	return ticket.Comment{Ref: fmt.Sprint("c", id), Parent: parent, ID: id, At: at(seconds), Author: author, AuthorName: name, Body: body}
 }
 
 func onlyRow(t *testing.T, result ticket.Result) ticket.Row {
@@ -240,7 +240,7 @@ func TestWhoeverRanAMigrationIsTiedToNobody(t *testing.T) {
 	issues := []ticket.Issue{jiraIssue("a", "KILN-1"), jiraIssue("a", "KILN-2"), jiraIssue("b", "KILN-1"), jiraIssue("b", "KILN-2")}
 	issues[1].Reporter, issues[2].Reporter, issues[3].Reporter = bo, importer, importer
 	result := ticket.Derive(ticket.Claims{Issues: issues, Moves: ticket.Moves{"a": "b"}})
-	equal(t, len(result.Ties), 0)
+	equal(t, len(ticket.WithoutStandIns(result.Ties)), 0)
 	equal(t, []ticket.Account{result.Rows[0].Reporter, result.Rows[1].Reporter}, []ticket.Account{ada, bo})
 }
 
