@@ -95,7 +95,7 @@ func Derive(accounts []record.Summary, standings []record.Standing, decisions []
 	stated := statements(finder, register, decisions)
 	told := readAddresses(accounts, standings, register, erasedDomains(decisions))
 
-	out.Periods = make([]Period, 0, len(accounts)*3/2)
+	out.Periods = make([]Period, 0, 2*len(accounts))
 	var claims, nearby []Claim
 	var scratch []Period
 	for person, members := range people(standings) {

@@ -52,7 +52,13 @@ func (r *resolver) inOrder(yield func(id) bool) {
 // readServices indexes the services' users, and marks those of one host, and all roster entries, as
 // different people.
 func (r *resolver) readServices() {
-	r.services = map[record.AccountKey]id{}
+	users := 0
+	for a := range r.accounts {
+		if !r.accounts[a].signature {
+			users++
+		}
+	}
+	r.services, r.marks = make(map[record.AccountKey]id, users), make(map[id][]mark, users)
 	hosts := map[record.AccountKey]int32{}
 	for a := range id(len(r.accounts)) {
 		if r.accounts[a].signature {

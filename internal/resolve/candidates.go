@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -54,15 +55,22 @@ func (j *judge) findCandidates() []pair {
 		}
 		return none
 	})
-	f.sameNames()
-	f.similarNames()
+	r.flatten()
+	byNames := *f
+	byNames.pairs = nil
+	var other sync.WaitGroup
+	other.Go(func() {
+		byNames.sameNames()
+		byNames.similarNames()
+	})
 	f.handlesAndNames()
 	f.helpers()
 	f.pullLogins()
 	for p := range r.hints {
 		f.add(p.split())
 	}
-	return f.pairs
+	other.Wait()
+	return append(f.pairs, byNames.pairs...)
 }
 
 func (f *finder) add(a, b id) {

@@ -1,6 +1,9 @@
 package resolve
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // clusters is the sets of accounts joined so far, with the links that joined them. Each set is
 // known by its lowest account, which is its anchor.
@@ -37,7 +40,7 @@ const (
 )
 
 func newClusters(accounts int) clusters {
-	c := clusters{parent: make([]id, accounts), next: make([]id, accounts), marks: map[id][]mark{}, links: make([]link, 0, accounts/4)}
+	c := clusters{parent: make([]id, accounts), next: make([]id, accounts), links: make([]link, 0, accounts/4)}
 	for a := range id(accounts) {
 		c.parent[a], c.next[a] = a, a
 	}
@@ -101,6 +104,9 @@ func (c *clusters) join(l link, crosses barrier) bool {
 			c.marks[a] = appendNew(c.marks[a], m)
 		}
 		delete(c.marks, b)
+	}
+	if len(c.links) == cap(c.links) { // append grows a long slice in small steps
+		c.links = slices.Grow(c.links, min(len(c.links), len(c.parent)-len(c.links)))
 	}
 	c.links = append(c.links, l)
 	return true

@@ -136,9 +136,9 @@ func (r *resolver) joinRosterLogins() {
 // usersByLogin indexes the holders of each login without regard to their host.
 func (r *resolver) usersByLogin() map[loginKey][]id {
 	users := map[loginKey][]id{}
-	for _, key := range r.logins.keys {
+	for _, key := range r.logins().keys {
 		anyHost := loginKey{system: key.system, login: key.login}
-		for _, h := range r.logins.holders[key] {
+		for _, h := range r.logins().holders[key] {
 			users[anyHost] = appendNew(users[anyHost], h.user)
 		}
 	}

@@ -80,11 +80,11 @@ func (r *resolver) readHandlesOf(a id) {
 		}
 	}
 	if !account.signature {
-		for _, login := range r.logins.held[a] {
+		for _, login := range r.logins().held[a] {
 			holdLogin(login, r.holdersOfOwn(a, login))
 		}
 	} else if login := r.bareLogin(a); login != "" {
-		holdLogin(login, r.logins.holders[gitHubLogin(login)])
+		holdLogin(login, r.logins().holders[gitHubLogin(login)])
 	}
 	if hold(account.nick, asName); account.nick != none {
 		if name := r.shownName(a); withoutRole(name) != name {

@@ -33,20 +33,22 @@ func gitHubLogin(login string) loginKey {
 }
 
 // readLogins gathers the logins that services showed, and those in noreply addresses.
-func (r *resolver) readLogins() {
-	r.logins = logins{holders: map[loginKey][]holder{}, held: map[id][]string{}}
+func (r *resolver) readLogins() *logins {
+	users := len(r.services)
+	l := &logins{make(map[loginKey][]holder, users), make([]loginKey, 0, users), make(map[id][]string, users)}
 	for a := range id(len(r.accounts)) {
 		account := &r.accounts[a]
 		if !account.signature && !account.identity {
-			r.addHolder(a, account.Login, period{})
+			l.add(a, account.Key, account.Login, period{})
 			for _, s := range sightings(account.Summary, record.LoginField) {
-				r.addHolder(a, s.Value, period{s.First, s.Last})
+				l.add(a, account.Key, s.Value, period{s.First, s.Last})
 			}
 		}
 		if account.user != none {
-			r.addHolder(account.user, account.forgeLogin(), period{account.First, account.Last})
+			l.add(account.user, r.accounts[account.user].Key, account.forgeLogin(), period{account.First, account.Last})
 		}
 	}
+	return l
 }
 
 // impliedLogin returns the login that addresses give to an account with none of its own.
@@ -62,28 +64,28 @@ func (r *resolver) impliedLogin(a id) string {
 	return ""
 }
 
-func (r *resolver) addHolder(user id, login string, seen period) {
+func (l *logins) add(user id, account record.AccountKey, login string, seen period) {
 	if login == "" {
 		return
 	}
-	key := loginKey{r.accounts[user].Key.System, r.accounts[user].Key.Host, record.FoldAddress(login)}
-	holders := r.logins.holders[key]
+	key := loginKey{account.System, account.Host, record.FoldAddress(login)}
+	holders := l.holders[key]
 	if at := slices.IndexFunc(holders, func(h holder) bool { return h.user == user }); at >= 0 {
 		holders[at].widen(seen)
 		return
 	}
 	if holders == nil {
-		r.logins.keys = append(r.logins.keys, key)
+		l.keys = append(l.keys, key)
 	}
-	r.logins.holders[key], r.logins.held[user] = append(holders, holder{user, seen}), append(r.logins.held[user], login)
+	l.holders[key], l.held[user] = append(holders, holder{user, seen}), append(l.held[user], login)
 }
 
 func (r *resolver) holdersOfOwn(user id, login string) []holder {
-	return r.logins.holders[loginKey{r.accounts[user].Key.System, r.accounts[user].Key.Host, record.FoldAddress(login)}]
+	return r.logins().holders[loginKey{r.accounts[user].Key.System, r.accounts[user].Key.Host, record.FoldAddress(login)}]
 }
 
 func (r *resolver) latestLogin(user id) (latest string) {
-	held, lastSeen := r.logins.held[user], int64(math.MinInt64)
+	held, lastSeen := r.logins().held[user], int64(math.MinInt64)
 	if len(held) == 1 {
 		return held[0]
 	}
@@ -115,7 +117,7 @@ func (r *resolver) joinByLogin() {
 		if r.isExcluded(login) {
 			return
 		}
-		holders := r.logins.holders[key]
+		holders := r.logins().holders[key]
 		existing := r.existedAt(holders, at)
 		if l.b = chosen(existing); l.b != none {
 			r.joinOrHint(l)
@@ -136,7 +138,7 @@ func (r *resolver) joinByLogin() {
 		shown, login := record.Text(resolution.Email), record.Text(resolution.Login)
 		reason := "The address " + shown + " resolved to the GitHub login " + login + " (" + resolution.Source + ", " + day(resolution.At) + ")."
 		meet(link{a, none, byResolution, reason, shown, login}, login, resolution.At, func(existing []holder) id {
-			if len(existing) == 1 && len(r.logins.holders[gitHubLogin(login)]) == 1 {
+			if len(existing) == 1 && len(r.logins().holders[gitHubLogin(login)]) == 1 {
 				return existing[0].user
 			}
 			return none

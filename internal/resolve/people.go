@@ -11,27 +11,35 @@ import (
 // describePeople turns the sets into people, and their links into trees that point at the anchors.
 func (r *resolver) describePeople() {
 	r.out.Standings = make([]record.Standing, len(r.accounts))
-	for index, a := range r.idOf {
-		r.out.Standings[index] = record.Standing{Kind: r.kind(a), Person: record.Nobody, Link: record.Link{To: record.Nobody}, Login: r.impliedLogin(a)}
-	}
+	inShares(len(r.idOf), func(from, to int) {
+		for index := from; index < to; index++ {
+			a := r.idOf[index]
+			r.out.Standings[index] = record.Standing{Kind: r.kind(a), Person: record.Nobody, Link: record.Link{To: record.Nobody}, Login: r.impliedLogin(a)}
+		}
+	})
 	for a, note := range r.notes {
 		r.standing(a).Note = note
 	}
 	ends := groupBy(len(r.accounts), 2*len(r.links), func(i int32) int32 { return r.links[i/2].end(i % 2) })
-	people := 0
+	var anchors []id
 	for a := range id(len(r.accounts)) {
 		if r.isAnchor(a) {
-			people++
+			anchors = append(anchors, a)
 		}
 	}
-	r.out.People = make([]record.Person, 0, people)
-	var members []id
-	for anchor := range r.inOrder {
-		if r.isAnchor(anchor) {
-			members = r.span(append(members[:0], anchor), ends)
+	r.out.People = make([]record.Person, len(anchors))
+	large := make([]bool, len(anchors))
+	inShares(len(anchors), func(from, to int) {
+		var members []id
+		for i := from; i < to; i++ {
+			members = r.span(append(members[:0], anchors[i]), ends)
 			slices.Sort(members)
-			r.out.People = append(r.out.People, r.describe(members))
-			r.warnIfLarge(members, ends)
+			r.out.People[i], large[i] = r.describe(members), r.isLarge(members)
+		}
+	})
+	for i, anchor := range anchors {
+		if large[i] {
+			r.warnOfSize(anchor, ends)
 		}
 	}
 	r.giveAliases()

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/whodid/whodid/internal/automation"
 	"github.com/whodid/whodid/internal/record"
@@ -69,7 +70,7 @@ type resolver struct {
 	addresses addresses
 	names     *names
 	handles   handles
-	logins    logins
+	logins    func() *logins // waits until they have been read on another processor
 	hints     map[pair][]hint
 	notes     map[id]string // why an account is not human, or joins nobody
 	resolved  map[id]string // the logins that resolutions give to signatures
@@ -91,9 +92,10 @@ func People(facts record.Facts, rules *automation.Rules) record.Outcome {
 	r.readProjects()
 	r.readServices()
 	r.readAccounts()
+	r.logins = sync.OnceValue(r.readLogins)
+	go r.logins()
 	r.readMailmaps()
 	merges := r.readDecisions()
-	r.readLogins()
 	r.readGroupings()
 	r.settleMappings()
 	r.readNames()

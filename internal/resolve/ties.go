@@ -26,10 +26,11 @@ func (r *resolver) orderTies() {
 		}
 		return r.idOf[index]
 	}
+	anyErased := slices.ContainsFunc(r.accounts, func(a account) bool { return a.erased })
 	// Sorting each account's few ties is far quicker than sorting them all.
 	byAccount := groupBy(len(r.accounts)+1, len(all), func(t int32) int32 {
 		account := idOf(all[t].Account)
-		if r.isErased(account) || r.isErased(idOf(all[t].Other)) {
+		if anyErased && (r.isErased(account) || r.isErased(idOf(all[t].Other))) {
 			return none
 		}
 		return account + 1

@@ -12,15 +12,16 @@ const (
 	manyNames     = 4
 )
 
-func (r *resolver) warnIfLarge(members []id, ends groups) {
+func (r *resolver) isLarge(members []id) bool {
 	if len(members) < manyNames {
-		return
+		return false
 	}
-	var names []int32
-	addresses := map[int32]bool{}
+	var names, addresses []int32
 	for _, a := range members {
 		account := &r.accounts[a]
-		addresses[account.address] = true
+		if account.address != none && len(addresses) < manyAddresses {
+			addresses = appendNew(addresses, account.address)
+		}
 		if account.name != none && len(names) < manyNames && !slices.ContainsFunc(names, func(other int32) bool {
 			likeness, _ := r.names.compare(account.name, other)
 			return likeness != unrelated
@@ -28,10 +29,11 @@ func (r *resolver) warnIfLarge(members []id, ends groups) {
 			names = append(names, account.name)
 		}
 	}
-	delete(addresses, none)
-	if len(names) < manyNames && len(addresses) < manyAddresses {
-		return
-	}
+	return len(names) == manyNames || len(addresses) == manyAddresses
+}
+
+func (r *resolver) warnOfSize(anchor id, ends groups) {
+	members := slices.Sorted(r.members(anchor))
 	value, links := r.strongestBond(members, ends)
 	r.warn(members[0], "The person of "+r.label(members[0])+" is suspiciously large, with "+count(int32(len(members)), "account")+
 		". "+quote(value)+" holds it together, with "+count(links, "link")+".")

@@ -69,11 +69,13 @@ func decodeBlock(block []byte) []entry {
 
 type finderBlock struct {
 	id      int64
-	entries []byte
+	entries string
 }
 
 func finderBlocks(l *loadedFacts, outcome *record.Outcome, people []personTotals, wishes preferences) []finderBlock {
 	var blocks []finderBlock
+	var block []byte
+	var sources []int32
 	projects := make([]string, len(l.Sources))
 	for i, source := range l.Sources {
 		projects[i] = "\x00" + source.Project + "\x00"
@@ -88,15 +90,16 @@ func finderBlocks(l *loadedFacts, outcome *record.Outcome, people []personTotals
 		if wish, ok := wishes[s.Person]; ok {
 			e.terms += "\x00" + record.FoldName(wish.Name) + "\x00" + record.FoldName(wish.Email)
 		}
-		for _, source := range slices.Sorted(slices.Values(a.Sources)) {
+		sources = append(sources[:0], a.Sources...)
+		slices.Sort(sources)
+		for _, source := range sources {
 			if !strings.Contains(e.projects, projects[source]) {
 				e.projects += projects[source]
 			}
 		}
-		if id := e.id / idsPerBlock; len(blocks) == 0 || blocks[len(blocks)-1].id != id {
-			blocks = append(blocks, finderBlock{id, make([]byte, 0, 200*idsPerBlock)})
+		if block = e.appendTo(block); i == len(l.ids)-1 || l.ids[i+1]/idsPerBlock != e.id/idsPerBlock {
+			blocks, block = append(blocks, finderBlock{e.id / idsPerBlock, string(block)}), block[:0]
 		}
-		blocks[len(blocks)-1].entries = e.appendTo(blocks[len(blocks)-1].entries)
 	}
 	return blocks
 }

@@ -39,7 +39,7 @@ func (r *row) add(v value) *row {
 
 func (r *row) int(n int64) *row      { return r.add(value{typ: intValue, number: n}) }
 func (r *row) text(s string) *row    { return r.add(value{typ: textValue, text: record.Text(s)}) }
-func (r *row) blob(b []byte) *row    { return r.add(value{typ: blobValue, text: string(b)}) }
+func (r *row) blob(b string) *row    { return r.add(value{typ: blobValue, text: b}) }
 func (r *row) time(t time.Time) *row { return r.int(unix(t)) }
 
 func (r *row) flag(set bool) *row {

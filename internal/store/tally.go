@@ -113,7 +113,7 @@ func (tx *Tx) addTallies(ctx context.Context, t tallies) (bool, error) {
 func (t tallies) sourceRows() rowSource {
 	return rowsOf(sortedPairs(t.bySource), func(r *row, key *pair) {
 		tally := t.bySource[*key]
-		r.int(key.account).int(key.other).totals(tally).blob(encodeSpread(tally))
+		r.int(key.account).int(key.other).totals(tally).blob(string(encodeSpread(tally)))
 	})
 }
 
