@@ -35,7 +35,7 @@ func parseMailbox(value string) mailbox {
 }
 
 // remarkedMailbox is "Name <address> (remark)", where the name or the remark may hold another address.
-var remarkedMailbox = regexp.MustCompile(`^((?:"(?:[^"\\]|\\.)*"|[^"<(])*)<([^<>]*)>\s*\((.*)\)$`)
+var remarkedMailbox = regexp.MustCompile(`^((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^"<(])*)<([^<>]*)>\s*\((.*)\)$`)
 
 func cutMailbox(value string) (name, address string) {
 	open := strings.LastIndexByte(value, '<')
