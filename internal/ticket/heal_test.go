@@ -3,6 +3,8 @@ package ticket_test
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/whodid/whodid"
@@ -45,6 +47,39 @@ func TestHealRedoesWhatItIsAskedTo(t *testing.T) {
 	if _, err = w.Heal(t.Context(), "people"); !errors.Is(err, whodid.ErrInvalid) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestHealRepairsAnyDerivedValueOfAMail(t *testing.T) {
+	damages := []string{
+		"UPDATE mail SET clean_text = NULL", "DELETE FROM role WHERE name = 'reporter' AND fact_id IN (SELECT id FROM mail)",
+		"UPDATE role SET name = 'author' WHERE name = 'relayer'", "UPDATE role SET occurred_at = 7 WHERE name = 'relayer'",
+		"INSERT INTO role SELECT id, 'merger', sender, 7, 0 FROM mail",
+		"UPDATE role SET account_id = (SELECT min(id) FROM account) WHERE name = 'reporter' AND fact_id IN (SELECT id FROM mail)",
+	}
+	for _, column := range strings.Fields(`platform_msg_id fullness thread_root has_patch class class_source class_rule notice_key
+		notice_action notice_title notice_host notice_comment_id notice_actor mirror_node_id mirror_repo mirror_kind mirror_number
+		mirror_url mirror_login clean_rule clean_text`) {
+		damages = append(damages, "UPDATE mail SET "+column+" = '1'")
+	}
+	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
+		w := openKiln(t, newDB())
+		want := testenv.Snapshot(t, w, "mail", "role")
+		for _, damage := range damages {
+			w.tamper(damage)
+			_, err := w.Heal(t.Context(), "tickets")
+			testenv.Must(t, err)
+			if !slices.Equal(testenv.Snapshot(t, w, "mail", "role"), want) {
+				t.Fatalf("not repaired: %s", damage)
+			}
+		}
+	})
+}
+
+func TestHealLeavesSoundMailUnwritten(t *testing.T) {
+	w := openKiln(t, testenv.SQLite(t))
+	w.tamper("CREATE TRIGGER untouched BEFORE DELETE ON mail BEGIN SELECT RAISE(ABORT, 'written again'); END")
+	_, err := w.Heal(t.Context(), "tickets")
+	testenv.Must(t, err)
 }
 
 func TestHealingPeopleKeepsAnAccountKnownOnlyFromEvidence(t *testing.T) {
