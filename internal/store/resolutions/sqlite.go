@@ -89,14 +89,15 @@ func (s sqlite) repeat(ctx context.Context, text string, rows []stored) error {
 		return err
 	}
 	defer func() { _ = statement.Close() }()
-	// The next rows are converted on another processor meanwhile.
+	// The next rows are converted on another processor meanwhile. Sorted rows lie scattered in
+	// memory, so it also copies their text, and the waiting for memory falls to it.
 	groups := make(chan []any, len(rows)/statementRows+1)
 	go func() {
 		defer close(groups)
 		for group := range slices.Chunk(rows, statementRows) {
 			args := make([]any, 0, 4*len(group))
 			for _, row := range group {
-				args = append(args, row.Email, row.Login, row.Source, time.UnixMicro(row.At).UTC().Format(SQLiteTime))
+				args = append(args, strings.Clone(row.Email), strings.Clone(row.Login), row.Source, time.UnixMicro(row.At).UTC().Format(SQLiteTime))
 			}
 			groups <- args
 		}
