@@ -35,26 +35,30 @@ type AddressQuery struct {
 // OpenAddress is a folded address, with the lowest commit that carries it unless it is from anywhere.
 type OpenAddress struct{ Address, Commit string }
 
-// unknownAddress holds if nothing stored says whose the address of the account a is on the host $1.
-const unknownAddress = `a.address <> '' AND a.address NOT IN (
-	SELECT e.value FROM evidence e JOIN account o ON o.id = e.account_id JOIN source s ON s.id = e.source_id
-	WHERE e.type = '` + string(record.Attribution) + `' AND e.withdrawn = 0 AND s.disabled = 0 AND o.host = $1
-) AND NOT EXISTS (SELECT 1 FROM email_resolution r WHERE r.email = a.address AND $1 = '` + record.GitHubHost + `')`
+// unresolvedAddress holds if the account a has an address, and no resolution says whose it is on the host $1.
+const unresolvedAddress = `a.address <> '' AND NOT EXISTS (SELECT 1 FROM email_resolution r WHERE r.email = a.address AND $1 = '` + record.GitHubHost + `')`
 
 const addressesInRepository = `
 	SELECT a.id, a.address FROM source g JOIN tally t ON t.source_id = g.id JOIN account a ON a.id = t.account_id
-	WHERE g.kind = 'git' AND g.location = $2 AND g.disabled = 0 AND ` + unknownAddress
+	WHERE g.kind = 'git' AND g.location = $2 AND g.disabled = 0 AND ` + unresolvedAddress
 
 const addressesAnywhere = `
 	SELECT a.id, a.address FROM account a JOIN standing own ON own.id = a.id
-	WHERE a.system IN ('git', 'mail') AND own.kind = 'human' AND COALESCE(own.person_id, 0) NOT IN (
-		SELECT s.person_id FROM standing s JOIN account o ON o.id = s.id
-		WHERE o.host = $1 AND o.system = $2 AND s.person_id IS NOT NULL
-	) AND ` + unknownAddress
+	WHERE a.system IN ('git', 'mail') AND own.kind = 'human' AND NOT EXISTS (
+		SELECT 1 FROM standing s CROSS JOIN account o WHERE s.person_id = own.person_id AND o.id = s.id AND o.host = $1 AND o.system = $2
+	) AND ` + unresolvedAddress
+
+const attributedAddresses = `
+	SELECT e.value FROM evidence e JOIN account o ON o.id = e.account_id JOIN source s ON s.id = e.source_id
+	WHERE e.type = '` + string(record.Attribution) + `' AND e.withdrawn = 0 AND s.disabled = 0 AND o.host = $1`
 
 // OpenAddresses lists, in order, the addresses whose owner on a forge is not known.
 func (r Reader) OpenAddresses(ctx context.Context, q AddressQuery) ([]OpenAddress, error) {
 	missed, err := r.misses(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	attributed, err := set[string](ctx, r, attributedAddresses, q.Forge.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +70,7 @@ func (r Reader) OpenAddresses(ctx context.Context, q AddressQuery) ([]OpenAddres
 	var id int64
 	var address string
 	err = r.each(ctx, []param{&id, &address}, func() {
-		if !missed[record.Number(address)] && q.Wanted(address) {
+		if !attributed[address] && !missed[record.Number(address)] && q.Wanted(address) {
 			addresses[id] = address
 		}
 	}, query, q.Forge.Host, scope)
@@ -106,11 +110,7 @@ func (r Reader) misses(ctx context.Context, q AddressQuery) (map[int64]bool, err
 	if q.Anywhere {
 		least = 0
 	}
-	missed := map[int64]bool{}
-	var digest int64
-	err := r.each(ctx, []param{&digest}, func() { missed[digest] = true },
-		"SELECT digest FROM address_miss WHERE host = $1 AND by_commit >= $2 AND asked_at >= $3", q.Forge.Host, least, q.MissedAfter.UnixMicro())
-	return missed, err
+	return set[int64](ctx, r, "SELECT digest FROM address_miss WHERE host = $1 AND by_commit >= $2 AND asked_at >= $3", q.Forge.Host, least, q.MissedAfter.UnixMicro())
 }
 
 // Miss is an address that a forge did not know.

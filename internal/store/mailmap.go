@@ -27,13 +27,18 @@ type Signature struct {
 
 // Signatures lists the git signatures, the most active first.
 func (r Reader) Signatures(ctx context.Context) (signatures []Signature, err error) {
+	aliases, err := set[string](ctx, r, "SELECT alias FROM standing WHERE alias IS NOT NULL")
+	if err != nil {
+		return nil, err
+	}
 	var s Signature
-	var key string
-	err = r.each(ctx, []param{&key, &s.Name, &s.Email, &s.Person, &s.PersonName, &s.PersonEmail, &s.Personal, &s.PrefersName}, func() {
+	var key, address string
+	err = r.each(ctx, []param{&key, &s.Name, &s.Email, &s.Person, &s.PersonName, &s.PersonEmail, &address, &s.PrefersName}, func() {
 		s.Name, s.Email = storedKey(string(record.Git), "", key, s.Name, s.Email).NameAndEmail()
+		s.Personal = aliases[address]
 		signatures = append(signatures, s)
 	}, `SELECT a.key, a.name, a.email, COALESCE(p.id, 0), COALESCE(p.name, ''), COALESCE(p.email, ''),
-			a.address IN (SELECT alias FROM standing WHERE alias IS NOT NULL), `+preferred("name", "''")+` <> ''
+			a.address, `+preferred("name", "''")+` <> ''
 		FROM standing s JOIN account a ON a.id = s.id LEFT JOIN person p ON p.id = s.person_id
 		WHERE a.system = 'git' ORDER BY s.authored DESC, s.activities DESC, a.uuid`)
 	return signatures, err

@@ -140,6 +140,15 @@ func column[T string | int64](ctx context.Context, r Reader, query string, args 
 	return All(stream(ctx, r, func(value *T) []param { return []param{value} }, query, args...))
 }
 
+// set returns the distinct values in the one column of a query. It stands in for a large subquery
+// under NOT IN or OR, which PostgreSQL reads again for each row once it outgrows work_mem.
+func set[T string | int64](ctx context.Context, r Reader, query string, args ...param) (map[T]bool, error) {
+	values := map[T]bool{}
+	var value T
+	err := r.each(ctx, []param{&value}, func() { values[value] = true }, query, args...)
+	return values, err
+}
+
 // filter builds a WHERE clause.
 type filter struct {
 	conditions []string

@@ -30,9 +30,12 @@ func (tx *Tx) recount(ctx context.Context, ids []int64) error {
 	// A signature exists only through its facts, but a service's user stays known without any.
 	var user pair
 	err = tx.each(ctx, []param{&user.account, &user.other}, func() { t.of(user.account, user.other) }, `
-		SELECT t.account_id, t.source_id FROM tally t JOIN account a ON a.id = t.account_id
-		WHERE a.id = ANY($1) AND (EXISTS (SELECT 1 FROM sighting s WHERE s.account_id = a.id)
-			OR a.host <> '' AND (a.id, t.source_id) IN (SELECT account_id, source_id FROM evidence UNION SELECT other_id, source_id FROM evidence))`, ids)
+		SELECT t.account_id, t.source_id FROM tally t
+		WHERE t.account_id = ANY($1) AND EXISTS (SELECT 1 FROM sighting s WHERE s.account_id = t.account_id)
+		UNION ALL
+		SELECT t.account_id, t.source_id
+		FROM (SELECT account_id, source_id FROM evidence UNION SELECT other_id, source_id FROM evidence) named CROSS JOIN account a CROSS JOIN tally t
+		WHERE a.id = named.account_id AND a.host <> '' AND a.id = ANY($1) AND t.account_id = a.id AND t.source_id = named.source_id`, ids)
 	if err != nil {
 		return err
 	}

@@ -101,9 +101,8 @@ func lendAutomationFunction(ctx context.Context, r Reader, query string) error {
 	if err != nil {
 		return err
 	}
-	lists := map[string]bool{}
-	var list string
-	if err := r.each(ctx, []param{&list}, func() { lists[list] = true }, fmt.Sprintf(listAddresses, "")); err != nil {
+	lists, err := set[string](ctx, r, fmt.Sprintf(listAddresses, ""))
+	if err != nil {
 		return err
 	}
 	return withSQLite(ctx, r.conn, func(raw *sqlite3.Conn) error {

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	staleAccountsOfFacts = "UPDATE account SET stale = 1 WHERE id IN (SELECT account_id FROM role WHERE fact_id = ANY($1))"
+	staleAccountsOfFacts = "UPDATE account SET stale = 1 WHERE stale = 0 AND id IN (SELECT account_id FROM role WHERE fact_id = ANY($1))"
 	reviseSourcesOfFacts = "UPDATE source SET revision = revision + 1 WHERE id IN (SELECT source_id FROM fact WHERE id = ANY($1))"
 )
 
