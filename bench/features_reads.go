@@ -55,9 +55,21 @@ func (s *site) questions(ctx context.Context) ([]feature, error) {
 	}, err
 }
 
-// views ask each public view for the rows of a regular contributor, who has a few hundred activities.
+// views ask for all rows of a regular contributor, who has a few hundred activities, and for the
+// first hundred of the busiest, who has a twentieth of them all.
 func (s *site) views(ctx context.Context) ([]feature, error) {
-	m := s.human(s.activities/8000, record.GitHub, record.Mail, record.Jira)
+	regular, regularErr := s.rowsOf(ctx, s.human(s.activities/8000, record.GitHub, record.Mail, record.Jira), "", "")
+	busiest, busiestErr := s.rowsOf(ctx, s.human(0), ", the busiest", " LIMIT 100")
+	const perProject = "SELECT project, count(DISTINCT cntrb_id) FROM activity GROUP BY project"
+	return slices.Concat(regular, busiest, []feature{
+		{name: "teams", sql: "SELECT count(*) FROM teams"},
+		{name: "issue_message_ref", sql: "SELECT count(*) FROM issue_message_ref"},
+		{name: "sql", sql: perProject, cli: []string{"sql", perProject}},
+	}), errors.Join(regularErr, busiestErr)
+}
+
+// rowsOf asks each public view that names people for one member's rows.
+func (s *site) rowsOf(ctx context.Context, m member, label, limit string) ([]feature, error) {
 	why, err := s.db.Why(ctx, m.address)
 	if err != nil {
 		return nil, err
@@ -68,7 +80,7 @@ func (s *site) views(ctx context.Context) ([]feature, error) {
 		if slices.Contains([]string{"suggestions", "team_users", "email_resolution"}, view) { // which may have no rows for them
 			query = "SELECT count(*) FROM (" + query + ") AS found"
 		}
-		features = append(features, feature{name: view + " by " + column, aboutOne: true, sql: query})
+		features = append(features, feature{name: view + " by " + column + label, aboutOne: true, sql: query + limit})
 	}
 	for _, v := range [][3]string{
 		{"accounts", "cntrb_id", person}, {"accounts", "email", address}, {"users", "id", person}, {"user_accounts", "user_id", person},
@@ -85,11 +97,7 @@ func (s *site) views(ctx context.Context) ([]feature, error) {
 	} {
 		ask(v[0], v[1], fmt.Sprintf("SELECT v.* FROM %s v JOIN user_accounts u ON u.account_id = v.%s WHERE u.user_id%s", v[0], v[1], person))
 	}
-	const perProject = "SELECT project, count(DISTINCT cntrb_id) FROM activity GROUP BY project"
-	for _, view := range []string{"teams", "issue_message_ref"} { // which name nobody
-		features = append(features, feature{name: view, sql: "SELECT count(*) FROM " + view})
-	}
-	return append(features, feature{name: "sql", sql: perProject, cli: []string{"sql", perProject}}), nil
+	return features, nil
 }
 
 func (s *site) listings(ctx context.Context) []feature {
