@@ -1,9 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/whodid/whodid/internal/record"
@@ -56,6 +56,24 @@ func (ties ticketTies) add(pair tiedPair, by *keyedTicket, ref string) {
 	}
 }
 
+// rows come in the order of their ids, in which they are written fastest.
+func (ties ticketTies) rows(typ record.EvidenceType, project string) rowSource {
+	type numbered struct {
+		id int64
+		tiedPair
+	}
+	pairs := make([]numbered, 0, len(ties))
+	for pair, t := range ties {
+		pairs = append(pairs, numbered{record.Number(fmt.Sprintf("{%s %d %d}%s %s", typ, pair.account, pair.other, t.key, project)), pair})
+	}
+	slices.SortFunc(pairs, func(a, b numbered) int { return cmp.Compare(a.id, b.id) })
+	return rowsOf(pairs, func(r *row, pair *numbered) {
+		t := ties[pair.tiedPair]
+		r.int(pair.id).text(project).text(string(typ)).int(int64(pair.account)).int(int64(pair.other)).
+			text(t.key).text(string(t.roleOf(pair.other))).int(t.records).text(t.ref)
+	})
+}
+
 // saveTicketTies writes the evidence that tickets give, and has the resolver run if it changed.
 func (tx *Tx) saveTicketTies(ctx context.Context, project *ticketProject, moves []ticket.Tie, citable citableTickets) error {
 	moved := ticketTies{}
@@ -71,12 +89,7 @@ func (tx *Tx) saveTicketTies(ctx context.Context, project *ticketProject, moves 
 		return err
 	}
 	for typ, ties := range map[record.EvidenceType]ticketTies{record.MovedReporter: moved, record.CitedTicket: cited} {
-		err := table.put(ctx, rowsOf(slices.Collect(maps.Keys(ties)), func(r *row, pair *tiedPair) {
-			t := ties[*pair]
-			r.int(record.Number(fmt.Sprintf("{%s %d %d}%s %s", typ, pair.account, pair.other, t.key, project.name))).text(project.name).
-				text(string(typ)).int(int64(pair.account)).int(int64(pair.other)).text(t.key).text(string(t.roleOf(pair.other))).int(t.records).text(t.ref)
-		}))
-		if err != nil {
+		if err := table.put(ctx, ties.rows(typ, project.name)); err != nil {
 			return err
 		}
 	}

@@ -2,13 +2,17 @@ package ticket_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/testenv/property"
 	"github.com/whodid/whodid/internal/ticket"
 )
 
@@ -80,6 +84,18 @@ func TestSyntheticIDsAreTheSpecs(t *testing.T) {
 	} {
 		equal(t, ticket.SyntheticID(key), want)
 	}
+}
+
+func TestACitedKeyIsAWholeWord(t *testing.T) {
+	wholeWord := regexp.MustCompile(`\b[A-Z][A-Z0-9_]+-[0-9]+\b`)
+	pieces := rapid.SampledFrom([]string{"KILN-7", "OVEN", "A", "-", "-12", "3", "_", "x", " ", "\n", "é", "\xff"})
+	property.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(pieces, 0, 40).Draw(t, "pieces"), "")
+		want := slices.Compact(slices.Sorted(slices.Values(wholeWord.FindAllString(text, -1))))
+		if got := ticket.Cited(text); !slices.Equal(got, want) {
+			t.Fatalf("%q cites %q, want %q", text, got, want)
+		}
+	})
 }
 
 func TestMailAndJiraGiveTheSameIDs(t *testing.T) {
