@@ -8,7 +8,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/internal/record"
+	"github.com/whodid/whodid/internal/source/jira/jiratest"
+	"github.com/whodid/whodid/internal/testenv"
 	"github.com/whodid/whodid/internal/testenv/property"
 	"github.com/whodid/whodid/internal/ticket"
 )
@@ -117,5 +120,29 @@ func TestUnrelatedClaimsAreApartOrLeftOut(t *testing.T) {
 	})
 	equal(t, slices.Collect(groups.Batches(1)), []ticket.Batch{
 		{Issues: []int64{0}, Mails: []int64{1}}, {Issues: []int64{1}}, {Issues: []int64{2}, Comments: []int64{1}},
+	})
+}
+
+func TestAProjectOfSeveralBatches(t *testing.T) {
+	const count = 1100
+	var before, after []*jiratest.Issue
+	for i := range count {
+		old := jiratest.Issue{ID: i + 1, Key: fmt.Sprint("KILN-", i+1), Reporter: adaInJira, Created: at(i)}
+		moved := old
+		if moved.Reporter = boInJira; i == count-1 {
+			old.Reporter = boInJira // only the last batch shows that the new reporter stands in for several
+		}
+		before, after = append(before, &old), append(after, &moved)
+	}
+	old, moved := jiraFeed(t, "old.kiln.example", before...), jiraFeed(t, "new.kiln.example", after...)
+	testenv.EachEngine(t, func(t *testing.T, newDB func() string) {
+		w := openWorld(t, newDB()).collect(old, moved)
+		w.expect("SELECT count(*) FROM issues", fmt.Sprint(2*count))
+		_, err := w.MoveJira(t.Context(), whodid.Curator{Name: "tess"}, "old.kiln.example", "new.kiln.example")
+		testenv.Must(t, err)
+		w.expect("SELECT count(*) FROM issues", fmt.Sprint(count))
+		w.expect("SELECT count(*) FROM activity WHERE role = 'reporter'", fmt.Sprint(count))
+		w.expect("SELECT count(*) FROM ticket_tie", "0")
+		equal(t, w.broken(), nil)
 	})
 }
