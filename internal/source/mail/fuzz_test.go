@@ -75,7 +75,7 @@ func FuzzAddress(f *testing.F) {
 	for _, seed := range []string{
 		`"Holt, Mira" <mira@kiln.example>`, "mira at kiln.example (Mira)", "=?utf-8?q?Ren=C3=A9?= <r@kiln.example> (x)",
 		"Mira <mira@kiln.example> (for <bo@kiln.example>)", `"bo@kiln.example (Bo)" <mira@kiln.example> (x)`, `"a> (b" <mira@kiln.example> (x)`,
-		`"bo@kiln.example" (work) <mira@kiln.example> (x)`,
+		`"bo@kiln.example" (work) <mira@kiln.example> (x)`, "Mira (at (work)) <mira@kiln.example> (<)", "<mira@kiln.example>(\n<)",
 	} {
 		f.Add(seed)
 	}

@@ -34,14 +34,36 @@ func parseMailbox(value string) mailbox {
 	return box
 }
 
-// remarkedMailbox is "Name <address> (remark)", where the name or the remark may hold another address.
-var remarkedMailbox = regexp.MustCompile(`^((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^"<(])*)<([^<>]*)>\s*\((.*)\)$`)
+// remarkedAddress is what follows the name in "Name <address> (remark)".
+var remarkedAddress = regexp.MustCompile(`(?s)^<([^<>]*)>\s*\((.*)\)$`)
+
+// nameEnd is the place of the first "<" outside quotes and remarks, which may hold other addresses.
+func nameEnd(value string) int {
+	quoted, remarks := false, 0
+	for i := 0; i < len(value); i++ {
+		switch c := value[i]; {
+		case c == '\\' && (quoted || remarks > 0):
+			i++
+		case c == '"' && remarks == 0:
+			quoted = !quoted
+		case quoted:
+		case c == '(':
+			remarks++
+		case c == ')' && remarks > 0:
+			remarks--
+		case c == '<' && remarks == 0:
+			return i
+		}
+	}
+	return len(value)
+}
 
 func cutMailbox(value string) (name, address string) {
 	open := strings.LastIndexByte(value, '<')
 	if open >= 0 && strings.HasSuffix(value, ")") {
-		if parts := remarkedMailbox.FindStringSubmatch(value); parts != nil {
-			return cmp.Or(strings.TrimSpace(parts[1]), parts[3]), parts[2]
+		end := nameEnd(value)
+		if parts := remarkedAddress.FindStringSubmatch(value[end:]); parts != nil {
+			return cmp.Or(strings.TrimSpace(value[:end]), parts[2]), parts[1]
 		}
 	}
 	before, comment, commented := strings.Cut(value, " (")
