@@ -154,7 +154,10 @@ func (s *stock) withCopy(ctx context.Context, engine string, sizes []size, work 
 			return err
 		}
 		template := pgx.Identifier{cmp.Or(config.Database, config.User)}.Sanitize()
-		if err := s.exec(ctx, "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+template); err != nil {
+		// With the timeout, a bad plan fails one use and does not hold up the run.
+		err = cmp.Or(s.exec(ctx, "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+template),
+			s.exec(ctx, "ALTER DATABASE "+name+" SET statement_timeout = '5min'"))
+		if err != nil {
 			return err
 		}
 	}
