@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -123,16 +122,6 @@ func (r Reader) scanStoredMail(ctx context.Context, after, end int64, visit func
 			m.clean_rule, COALESCE(m.clean_text, ''), CASE WHEN m.clean_text IS NULL THEN 1 ELSE 0 END
 		FROM mail m JOIN fact f ON f.id = m.id LEFT JOIN account a ON a.id = m.sender
 		WHERE m.id > $1 AND m.id <= $2 AND f.withdrawn = 0`, after, end, noZone)
-}
-
-// noZone stands for NULL, which scan cannot read.
-const noZone int64 = math.MaxInt32
-
-func zoneOf(minutes int64) record.Zone {
-	if minutes == noZone {
-		return record.Zone{}
-	}
-	return record.Zone{Minutes: int16(minutes), Known: true}
 }
 
 // mailRoles returns the roles of the mails in a window, by fact.

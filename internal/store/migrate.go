@@ -52,6 +52,10 @@ func (schemaWords) Ref(ref, source string) string {
 // only on a second pass over the joins, which flattening this subquery brings about.
 func (schemaWords) JoinSource() string { return "JOIN (SELECT * FROM source) o ON o.id = f.source_id" }
 
+// IsUser holds for an account a of a service, as do all with a role in a comment, pull request or run.
+// Saying so spares a search for one person's rows the reading of their commits and mail.
+func (schemaWords) IsUser() string { return "a.system NOT IN ('git', 'mail')" }
+
 // Holder is an expression over the account h that has a role in a fact f. It stands in for two more
 // joins, since PostgreSQL looks for the best order of only eight tables.
 func (schemaWords) Holder(role, expression string) string {

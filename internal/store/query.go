@@ -6,8 +6,6 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 )
 
 // param is a statement's parameter or a scan's destination, which database/sql leaves untyped.
@@ -176,43 +174,4 @@ func limitClause(rows int) string {
 		return ""
 	}
 	return " LIMIT " + strconv.Itoa(rows)
-}
-
-// unixTime scans a private time column: Unix seconds, with 0 for unknown.
-type unixTime struct{ into *time.Time }
-
-func (u unixTime) Scan(value param) error {
-	*u.into = time.Time{}
-	if seconds, _ := value.(int64); seconds != 0 {
-		*u.into = time.Unix(seconds, 0).UTC()
-	}
-	return nil
-}
-
-// unix is the stored form of a time. One that ISO 8601 cannot show counts as unknown.
-func unix(t time.Time) int64 {
-	const year1, year10000 = -62135596800, 253402300800
-	if seconds := t.Unix(); year1 < seconds && seconds < year10000 {
-		return seconds
-	}
-	return 0
-}
-
-const escapeMark = "\x01"
-
-// escape stores a key in a text column without losing bytes that are not text.
-func escape(raw string) string {
-	if utf8.ValidString(raw) && strings.IndexByte(raw, 0) < 0 && !strings.HasPrefix(raw, escapeMark) {
-		return raw
-	}
-	return escapeMark + strconv.QuoteToASCII(raw)
-}
-
-func unescape(stored string) string {
-	if quoted, ok := strings.CutPrefix(stored, escapeMark); ok {
-		if raw, err := strconv.Unquote(quoted); err == nil {
-			return raw
-		}
-	}
-	return stored
 }

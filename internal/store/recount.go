@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -96,10 +95,10 @@ func (tx *Tx) count(ctx context.Context, ids []int64) (tallies, error) {
 // eachFact visits the stored facts f that have roles and pass a filter, with the id of their
 // source. A fact comes without its Activity, and is valid during the visit only.
 func (r Reader) eachFact(ctx context.Context, only filter, visit func(source int64, f *fact)) error {
-	const noZone = 1 << 16
 	var current, scanned fact
 	var source, scannedSource, counted, zone int64
 	var one role
+	zoneless := only.bind(noZone)
 	flush := func() {
 		if len(current.roles) > 0 {
 			current.sortRoles()
@@ -112,9 +111,9 @@ func (r Reader) eachFact(ctx context.Context, only filter, visit func(source int
 			scanned.roles, scanned.counted = current.roles[:0], counted == 1
 			current, source = scanned, scannedSource
 		}
-		one.zone = record.Zone{Minutes: int16(zone % noZone), Known: zone != noZone}
+		one.zone = zoneOf(zone)
 		current.roles = append(current.roles, one)
-	}, `SELECT f.id, f.ref, f.counted, f.source_id, r.name, r.account_id, r.occurred_at, COALESCE(r.zone, `+strconv.Itoa(noZone)+`)
+	}, `SELECT f.id, f.ref, f.counted, f.source_id, r.name, r.account_id, r.occurred_at, COALESCE(r.zone, `+zoneless+`)
 		FROM fact f JOIN role r ON r.fact_id = f.id`+only.where()+" ORDER BY f.id", only.args...)
 	if err == nil {
 		flush()

@@ -35,7 +35,8 @@ func newPart() (*report.Work, []param) {
 func (r Reader) connectReplies(ctx context.Context, network *report.Network, period Period, table, answers string) error {
 	f := period.filter()
 	f.require(answers + " AND p.counted = 1")
-	f.require("f.id IN (m.id, p.id) AND r.fact_id = f.id AND r.name = " + f.bind(string(record.Author)))
+	// PostgreSQL cannot hash "f.id IN (m.id, p.id)", and may compare every reply with every fact.
+	f.require("f.id = CASE side.column1 WHEN 0 THEN m.id ELSE p.id END AND r.fact_id = f.id AND r.name = " + f.bind(string(record.Author)))
 	var id, current int64
 	var reply, answered report.Party
 	part, fields := newPart()
@@ -49,7 +50,8 @@ func (r Reader) connectReplies(ctx context.Context, network *report.Network, per
 		} else {
 			answered = network.Gather(answered, part)
 		}
-	}, "SELECT "+partColumns+", f.id, m.id FROM "+table+" m CROSS JOIN fact p CROSS JOIN fact f CROSS JOIN role r"+f.where()+" ORDER BY m.id", f.args...)
+	}, "SELECT "+partColumns+", f.id, m.id FROM "+table+" m CROSS JOIN fact p CROSS JOIN (VALUES (0), (1)) side CROSS JOIN fact f CROSS JOIN role r"+
+		f.where()+" ORDER BY m.id", f.args...)
 	network.AddReply(reply, answered)
 	return err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/ticket"
@@ -96,14 +95,6 @@ func textIf(needed bool, column string) string {
 		return column
 	}
 	return "''"
-}
-
-// timeOf is the inverse of unix.
-func timeOf(seconds int64) time.Time {
-	if seconds == 0 {
-		return time.Time{}
-	}
-	return time.Unix(seconds, 0).UTC()
 }
 
 // holderOf is an account with a role in the fact f, the same one on every database.

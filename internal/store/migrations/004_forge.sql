@@ -54,7 +54,7 @@ SELECT {{.Ref "f.ref" "o"}} AS id, {{.Ref "p.repo" "o"}} AS base_repo_id, p.numb
        {{.Time "f.created_at"}} AS created_date, {{.Time "p.merged_at"}} AS merged_date, {{.Time "p.closed_at"}} AS closed_date,
        p.merge_commit AS merge_commit_sha, p.head_commit AS head_commit_sha, p.base_branch AS base_ref, p.head_branch AS head_ref
 FROM pull p JOIN fact f ON f.id = p.id
-LEFT JOIN role ra ON ra.fact_id = f.id AND ra.name = 'author' LEFT JOIN account a ON a.id = ra.account_id
+LEFT JOIN role ra ON ra.fact_id = f.id AND ra.name = 'author' LEFT JOIN account a ON a.id = ra.account_id AND {{.IsUser}}
 {{.JoinSource}}
 WHERE f.counted = 1;
 
@@ -77,7 +77,7 @@ SELECT f.kind, {{.Ref "f.ref" "o"}} AS id, {{.Ref "u.repo" "o"}} AS repo_id, u.r
        u.repo, u.finished_at, COALESCE(NULLIF(u.finished_at, 0), f.created_at) AS ended_at
 FROM run u JOIN fact f ON f.id = u.id
 LEFT JOIN role ra ON ra.fact_id = f.id AND ra.name = CASE f.kind WHEN 'pipeline' THEN 'actor' ELSE 'deployer' END
-LEFT JOIN account a ON a.id = ra.account_id
+LEFT JOIN account a ON a.id = ra.account_id AND {{.IsUser}}
 {{.JoinSource}}
 WHERE f.counted = 1;
 

@@ -110,7 +110,7 @@ SELECT c.msg_id, CAST(CASE WHEN c.repo = '' THEN o.project ELSE {{.Ref "c.repo" 
        o.project, CAST({{.Ref "f.ref" "o"}} AS TEXT) AS ref
 FROM comment c JOIN fact f ON f.id = c.id
 LEFT JOIN role r ON r.fact_id = c.id AND r.name = 'author'
-LEFT JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = r.account_id
+LEFT JOIN account a ON a.id = r.account_id AND {{.IsUser}} LEFT JOIN standing s ON s.id = a.id
 {{.JoinSource}}
 WHERE f.counted = 1 AND (c.kind <> 3 OR f.body <> '')
 UNION ALL
