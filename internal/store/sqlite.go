@@ -29,9 +29,15 @@ const sqliteSettings = `
 	PRAGMA busy_timeout = 600000;
 	PRAGMA page_size = 16384;
 	PRAGMA synchronous = FULL;
-	PRAGMA cache_size = -16384;
 	PRAGMA wal_autocheckpoint = 4096;
-	PRAGMA journal_size_limit = 134217728`
+	PRAGMA journal_size_limit = 134217728;
+	` + readingCache
+
+// The size of the page cache, in KiB, also bounds a sort. VACUUM fills it several times over.
+const (
+	readingCache = "PRAGMA cache_size = -16384"
+	writingCache = "PRAGMA cache_size = -49152"
+)
 
 func openSQLite(path string, create bool) (*sql.DB, engine, error) {
 	if scheme, _, ok := strings.Cut(path, "://"); ok {
@@ -97,7 +103,7 @@ func (sqlite) isLost(*sql.Conn) bool { return false }
 // beginWriting needs no lock, since the driver begins with BEGIN IMMEDIATE. It enlarges the cache,
 // which must hold the pages of the indexes that a batch changes.
 func (sqlite) beginWriting(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, "PRAGMA cache_size = -49152")
+	_, err := tx.ExecContext(ctx, writingCache)
 	return err
 }
 
@@ -163,7 +169,7 @@ func (sqlite) compact(ctx context.Context, s *Store, patience time.Duration) err
 	if err := awaitReaders(ctx, patience, func() (bool, error) { return checkpoint("PASSIVE") }); err != nil {
 		return err
 	}
-	if _, err := s.db.ExecContext(ctx, "VACUUM"); err != nil {
+	if _, err := s.db.ExecContext(ctx, readingCache+"; VACUUM"); err != nil {
 		return err
 	}
 	return awaitReaders(ctx, patience, func() (bool, error) { return checkpoint("TRUNCATE") })
