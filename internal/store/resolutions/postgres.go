@@ -102,3 +102,13 @@ func array[T any](items []T, value func(*T) string) string {
 	literal.WriteByte('}')
 	return literal.String()
 }
+
+func (p postgres) unindexLogins(ctx context.Context) error {
+	_, err := p.db.ExecContext(ctx, `LOCK email_resolution NOWAIT; `+dropIndex)
+	return err
+}
+
+func (p postgres) indexLogins(ctx context.Context) error {
+	_, err := p.db.ExecContext(ctx, createIndex)
+	return err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -108,4 +109,21 @@ func (s sqlite) repeat(ctx context.Context, text string, rows []stored) error {
 		}
 	}
 	return nil
+}
+
+func (s sqlite) unindexLogins(ctx context.Context) error {
+	_, err := s.db.ExecContext(ctx, dropIndex)
+	return err
+}
+
+// indexLogins shrinks the page cache meanwhile. SQLite sorts in runs of that size, and small ones
+// stay in the processor's cache.
+func (s sqlite) indexLogins(ctx context.Context) error {
+	var size int
+	if err := s.db.QueryRowContext(ctx, `PRAGMA cache_size`).Scan(&size); err != nil {
+		return err
+	}
+	_, err := s.db.ExecContext(ctx, `PRAGMA cache_size = -1024; `+createIndex)
+	_, restoring := s.db.ExecContext(context.WithoutCancel(ctx), fmt.Sprint(`PRAGMA cache_size = `, size))
+	return errors.Join(err, restoring)
 }

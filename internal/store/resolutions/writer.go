@@ -17,6 +17,11 @@ const pageRows = 10_000
 // LockPostgres makes a transaction the only writer of a whodid database until it ends.
 const LockPostgres = `SELECT pg_advisory_xact_lock('state'::regclass::oid::bigint)`
 
+const (
+	dropIndex   = `DROP INDEX email_resolution_by_login`
+	createIndex = `CREATE INDEX email_resolution_by_login ON email_resolution (login)`
+)
+
 // Handle is a *sql.DB, *sql.Conn or *sql.Tx.
 type Handle interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
@@ -38,6 +43,9 @@ type engine interface {
 	insert(ctx context.Context, rows []stored) error
 	// update writes the login too if asked. Leaving it out spares its index.
 	update(ctx context.Context, rows []stored, login bool) error
+	// unindexLogins drops the index on login, and indexLogins builds it again.
+	unindexLogins(ctx context.Context) error
+	indexLogins(ctx context.Context) error
 }
 
 // writer is one batch. It begins its transaction with the first write, so that it holds the lock
@@ -97,7 +105,7 @@ func (w *writer) begin(ctx context.Context) (err error) {
 
 func (w *writer) commit(ctx context.Context) (err error) {
 	if w.dropped {
-		if _, err := w.db.ExecContext(ctx, `CREATE INDEX email_resolution_by_login ON email_resolution (login)`); err != nil {
+		if err := w.engine.indexLogins(ctx); err != nil {
 			return err
 		}
 	}
@@ -173,12 +181,8 @@ func (w *writer) dropLoginIndex(ctx context.Context, rows int) error {
 	if _, err := w.db.ExecContext(ctx, `SAVEPOINT login_index`); err != nil {
 		return err
 	}
-	drop := `DROP INDEX email_resolution_by_login`
-	if _, ok := w.engine.(postgres); ok {
-		drop = `LOCK email_resolution NOWAIT; ` + drop
-	}
 	end := `RELEASE login_index`
-	if _, refused := w.db.ExecContext(ctx, drop); refused != nil {
+	if refused := w.engine.unindexLogins(ctx); refused != nil {
 		end = `ROLLBACK TO login_index; ` + end
 	} else {
 		w.dropped = true
