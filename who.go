@@ -20,7 +20,7 @@ type match struct {
 	who      string
 	accounts []Account // as their people prefer to be shown
 	address  string    // folded, if the WHO is an address that they carry
-	narrowed bool      // the WHO is "Name <address>", and others carry that address too
+	narrowed bool      // the WHO is "Name <>", or "Name <address>" where others carry that address too
 	single   bool      // the WHO is an account's id
 }
 
@@ -45,7 +45,7 @@ func find(ctx context.Context, r store.Reader, who string) (match, error) {
 			m.accounts = slices.DeleteFunc(m.accounts, func(a Account) bool { return a.Kind == Relay })
 		}
 		if len(m.accounts) > 0 {
-			m.single = query.IDs != nil
+			m.single, m.narrowed = query.IDs != nil, query.Name != "" && query.Addresses != nil
 			if strings.Contains(who, "@") && query.Addresses != nil && query.Name == "" {
 				m.address = query.Addresses[0]
 				return m.narrowedByName(ctx, r)
@@ -60,7 +60,7 @@ func find(ctx context.Context, r store.Reader, who string) (match, error) {
 // If they are all one person or all have that name, the WHO keeps meaning the address.
 func (m match) narrowedByName(ctx context.Context, r store.Reader) (match, error) {
 	name, _ := splitSignature(m.who)
-	if record.FoldName(name) == "" || m.accounts[0].Person != "" && m.unambiguous() == nil {
+	if record.FoldName(name) == "" || len(m.accounts) == 1 || m.accounts[0].Person != "" && m.unambiguous() == nil {
 		return m, nil
 	}
 	accounts, err := store.All(r.Accounts(ctx, AccountQuery{IDs: accountIDs(m.accounts), Name: name, AsPreferred: true}))
@@ -99,7 +99,7 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 		if record.FoldName(name) == "" {
 			return nil, nil
 		}
-		return []AccountQuery{{Name: name, Addresses: []string{""}}}, nil
+		return []AccountQuery{{Name: name, Addresses: []string{""}, Source: record.Git}}, nil
 	}
 	if strings.Contains(who, "@") {
 		addresses := []string{record.FoldAddress(address)}
@@ -120,7 +120,11 @@ func splitSignature(text string) (name, address string) {
 	if open < 0 {
 		return "", text
 	}
-	return text[:open], strings.TrimSpace(strings.TrimSuffix(text[open+1:], ">"))
+	name = strings.TrimSpace(text[:open])
+	if len(name) > 1 && strings.HasPrefix(name, `"`) && strings.HasSuffix(name, `"`) { // as mail writes it
+		name = name[1 : len(name)-1]
+	}
+	return name, strings.TrimSpace(strings.TrimSuffix(text[open+1:], ">"))
 }
 
 // unambiguous returns an AmbiguousError unless the accounts are all one person's. Accounts that are

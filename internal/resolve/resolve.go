@@ -93,7 +93,7 @@ func People(facts record.Facts, rules *automation.Rules) record.Outcome {
 	r.readServices()
 	r.readAccounts()
 	r.logins = sync.OnceValue(r.readLogins)
-	go r.logins()
+	go r.logins() // from here on, nothing may change r.services, or an account's address, user or hasLogin
 	r.readMailmaps()
 	merges := r.readDecisions()
 	r.readGroupings()

@@ -31,7 +31,7 @@ func newPart() (*report.Work, []param) {
 	return work, []param{(*string)(&work.Kind), &work.Source, (*string)(&work.Roles[0].Name), &work.Roles[0].Account}
 }
 
-// connectReplies takes the messages m of a table for replies to the facts p that they have a condition with.
+// connectReplies adds the messages m of a table as replies. The condition answers says that m replies to the fact p.
 func (r Reader) connectReplies(ctx context.Context, network *report.Network, period Period, table, answers string) error {
 	f := period.filter()
 	f.require(answers + " AND p.counted = 1")

@@ -38,7 +38,7 @@ type tableSync struct {
 	stored         []rowDigest
 	given          []bool // for each of stored
 	changed        bool
-	// onChange, if set, is told the ids of rows that are removed or replaced, and in a part of those that are added.
+	// onChange, if set, is told the ids of rows that are removed or replaced, and if partial also of those added.
 	onChange func(ctx context.Context, ids []int64) error
 }
 

@@ -96,13 +96,18 @@ func TestGroupsDeriveAsTheWholeDoes(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		c := tangledClaims(t)
 		var got []string
-		for b := range groupsOf(c).Batches(1) {
+		want, groups := linesOf(ticket.Derive(c)), groupsOf(c)
+		if !groups.MayHoldCopies() {
+			for i := range c.Comments {
+				c.Comments[i].Body = ""
+			}
+		}
+		for b := range groups.Batches(1) {
 			got = append(got, linesOf(ticket.Derive(ticket.Claims{
 				Moves: c.Moves, Issues: picked(c.Issues, b.Issues), Comments: picked(c.Comments, b.Comments),
 				Mails: picked(c.Mails, b.Mails), Pulls: picked(c.Pulls, b.Pulls),
 			}))...)
 		}
-		want := linesOf(ticket.Derive(c))
 		slices.Sort(got)
 		slices.Sort(want)
 		if diff := cmp.Diff(want, got); diff != "" {

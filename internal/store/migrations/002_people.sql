@@ -101,7 +101,7 @@ SELECT f.ref AS sha, f.body AS message,
 FROM fact f
 JOIN role ra ON ra.fact_id = f.id AND ra.name = 'author' JOIN account a ON a.id = ra.account_id
 JOIN role rc ON rc.fact_id = f.id AND rc.name = 'committer' JOIN account c ON c.id = rc.account_id
-WHERE f.kind = 'commit' AND f.counted = 1;
+WHERE f.kind = 'commit' AND f.counted = 1 AND a.system = 'git' AND c.system = 'git'; -- which spares reading a sender's mail
 
 CREATE VIEW contributors AS
 SELECT a.uuid AS cntrb_id,

@@ -39,10 +39,11 @@ CREATE TABLE preference (
   digest      BIGINT NOT NULL
 );
 
--- NOT EXISTS would be a sixth table, and PostgreSQL orders only eight with those that a user joins.
+-- No commit's role is repeated. Outside the OR, NOT EXISTS would be a sixth table, and PostgreSQL
+-- orders only eight with those that a user joins.
 CREATE VIEW activity AS
 SELECT f.kind, {{.Ref "f.ref" "o"}} AS ref, r.name AS role, a.public_id AS account_id, s.cntrb_id,
        {{.Time "r.occurred_at"}} AS occurred_at, o.location AS source, o.project, {{.Organization}} AS organization
 FROM role r JOIN fact f ON f.id = r.fact_id JOIN source o ON o.id = f.source_id
 JOIN account a ON a.id = r.account_id LEFT JOIN standing s ON s.id = r.account_id
-WHERE f.counted = 1 AND (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name LIMIT 1) IS NULL;
+WHERE f.counted = 1 AND (f.kind = 'commit' OR NOT EXISTS (SELECT 1 FROM repeated_role x WHERE x.fact_id = r.fact_id AND x.name = r.name));
