@@ -16,7 +16,7 @@ func (db *DB) ImportUsers(ctx context.Context, r io.Reader, options ImportOption
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "users", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
+	return db.importPlan(ctx, "users", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
 		return d.PlanUsers(erased, rows, options.Replace)
 	})
 }
@@ -27,7 +27,7 @@ func (db *DB) ImportTeams(ctx context.Context, r io.Reader, options ImportOption
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "teams", options, store.Reader.Teams, func(teams *roster.Roster, _ *erasure.List) (roster.Plan, error) {
+	return db.importPlan(ctx, "teams", options, store.Reader.Teams, func(teams *roster.Roster, _ *erasure.List) (roster.Plan, error) {
 		return teams.PlanTeams(rows, options.Replace)
 	})
 }
@@ -39,7 +39,7 @@ func (db *DB) ImportMapping(ctx context.Context, r io.Reader, options ImportOpti
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "mapping", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
+	return db.importPlan(ctx, "mapping", options, store.Reader.Directory, func(d *roster.Directory, erased *erasure.List) (roster.Plan, error) {
 		return d.PlanMapping(erased, rows)
 	})
 }

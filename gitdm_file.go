@@ -20,7 +20,7 @@ func (db *DB) ImportGitdm(ctx context.Context, name string, r io.Reader, options
 	if err != nil {
 		return Imported{}, blameFile(err)
 	}
-	return importPlan(ctx, db, "gitdm", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
+	return db.importPlan(ctx, "gitdm", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
 		return h.PlanGitdm(erased, file), nil
 	})
 }

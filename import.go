@@ -71,7 +71,7 @@ func (db *DB) try(ctx context.Context, dryRun bool, change func(*store.Tx) error
 
 // importPlan records an import as one decision. In one transaction, load reads what earlier imports
 // have said, and draft works out the steps that lead from there to the file.
-func importPlan[State any](ctx context.Context, db *DB, what string, options ImportOptions,
+func (db *DB) importPlan[State any](ctx context.Context, what string, options ImportOptions,
 	load func(store.Reader, context.Context) (State, error), draft func(State, *erasure.List) (roster.Plan, error),
 ) (result Imported, err error) {
 	err = db.try(ctx, options.DryRun, func(tx *store.Tx) error {

@@ -50,7 +50,7 @@ func (db *DB) ImportSortingHatServer(ctx context.Context, from SortingHatServer,
 }
 
 func (db *DB) importRegistry(ctx context.Context, registry record.Registry, origin string, options ImportOptions) (Imported, error) {
-	return importPlan(ctx, db, "sortinghat", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
+	return db.importPlan(ctx, "sortinghat", options, store.Reader.History, func(h *roster.History, erased *erasure.List) (roster.Plan, error) {
 		return h.PlanRegistry(erased, registry, origin, options.Replace)
 	})
 }

@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/store"
@@ -116,15 +115,14 @@ func readings(ctx context.Context, r store.Reader, who string) ([]AccountQuery, 
 // splitSignature reads "Name <address>", as git prints it. Any other text is returned as the address.
 func splitSignature(text string) (name, address string) {
 	text = strings.TrimSpace(text)
-	open := strings.LastIndex(text, "<")
-	if open < 0 {
+	name, address, bracketed := strings.CutLast(text, "<")
+	if !bracketed {
 		return "", text
 	}
-	name = strings.TrimSpace(text[:open])
-	if len(name) > 1 && strings.HasPrefix(name, `"`) && strings.HasSuffix(name, `"`) { // as mail writes it
+	if name = strings.TrimSpace(name); len(name) > 1 && strings.HasPrefix(name, `"`) && strings.HasSuffix(name, `"`) { // as mail writes it
 		name = name[1 : len(name)-1]
 	}
-	return name, strings.TrimSpace(strings.TrimSuffix(text[open+1:], ">"))
+	return name, strings.TrimSpace(strings.TrimSuffix(address, ">"))
 }
 
 // unambiguous returns an AmbiguousError unless the accounts are all one person's. Accounts that are

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/store"

@@ -56,7 +56,7 @@ func inventRegistry(people int) (sortingHat, gitdm string, err error) {
 		}
 		employer := fmt.Sprint("Works ", r.IntN(people/20+1))
 		registry.People = append(registry.People, record.Enrolled{
-			Individual:  record.Individual{ID: identities[0].ID, Name: name, Email: email, Locked: i%50 == 0, Identities: identities},
+			ID: identities[0].ID, Name: name, Email: email, Locked: i%50 == 0, Identities: identities,
 			Employments: []record.Employment{{Organization: employer, From: "2020-01-01"}},
 		})
 		fmt.Fprintf(&developers, "%s: %s\n\tKiln until 2020-01-01\n\t%s from 2020-01-01\n", first+last, strings.Replace(email, "@", "!", 1), employer)

@@ -5,8 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/maildomain"
 	"github.com/whodid/whodid/internal/record"
@@ -67,10 +66,8 @@ func readAddresses(accounts []record.Summary, standings []record.Standing, regis
 }
 
 func hostPart(address string) string {
-	if at := strings.LastIndexByte(address, '@'); at >= 0 {
-		return address[at+1:]
-	}
-	return ""
+	_, host, _ := strings.CutLast(address, "@")
+	return host
 }
 
 // erasedDomains returns the domains that erasures kept of their accounts' addresses.
@@ -162,7 +159,7 @@ func workAddresses(claims []Claim, accounts []record.Summary, members []record.I
 				return direction * cmp.Compare(a.From, b.From)
 			}
 			x, y := &accounts[a.Via], &accounts[b.Via]
-			return cmp.Or(cmp.Compare(y.Activities, x.Activities), slices.Compare(x.ID[:], y.ID[:]))
+			return cmp.Or(cmp.Compare(y.Activities, x.Activities), x.ID.Compare(y.ID))
 		})
 	}
 	const latestFirst, earliestFirst = -1, 1

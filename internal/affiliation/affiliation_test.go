@@ -107,7 +107,7 @@ func TestEveryDayGoesToTheFirstGroundThatApplies(t *testing.T) {
 		var grounds []ground
 		if rapid.Bool().Draw(t, "declared") {
 			w.declare("", "Kiln", record.Domain{Name: "kiln.example"})
-			grounds = append(grounds, ground{Employment: record.Employment{Organization: "Kiln"}, rank: 3})
+			grounds = append(grounds, ground{Organization: "Kiln", rank: 3})
 		}
 		for i := range rapid.IntRange(0, 7).Draw(t, "periods") {
 			g := ground{record.Employment{Organization: fmt.Sprint("org", i)}, rapid.SampledFrom([]int{0, 1, 2, 4}).Draw(t, "rank"), i}

@@ -31,15 +31,15 @@ func (a *app) whyCommand() *cobra.Command {
 	cmd.RunE = a.withDB(func(ctx context.Context, db *whodid.DB, args []string) error {
 		if len(args) == 1 {
 			explanation, err := db.Why(ctx, args[0])
-			return show(a, inJSON, explanation, err, a.sayExplanation)
+			return a.show(inJSON, explanation, err, a.sayExplanation)
 		}
 		comparison, err := db.Compare(ctx, args[0], args[1])
-		return show(a, inJSON, comparison, err, a.sayComparison)
+		return a.show(inJSON, comparison, err, a.sayComparison)
 	})
 	return cmd
 }
 
-func show[T any](a *app, inJSON bool, answer T, err error, say func(T)) error {
+func (a *app) show[T any](inJSON bool, answer T, err error, say func(T)) error {
 	switch {
 	case err != nil:
 		return err

@@ -217,8 +217,8 @@ func ReadMapping(r io.Reader) ([]MappingRow, error) {
 	return readKeyed(r, mappingColumns, func(table *Table, row Row) (MappingRow, error) {
 		c := row.Cells
 		mapping := MappingRow{
-			MappedAccount: record.MappedAccount{ID: c[0], Email: c[1], FullName: c[2], UserName: c[3], AvatarURL: c[4], Organization: c[5]},
-			UserID:        c[8], ExportedUserID: c[9], Exported: table.Has(9), Line: row.Line,
+			ID: c[0], Email: c[1], FullName: c[2], UserName: c[3], AvatarURL: c[4], Organization: c[5],
+			UserID: c[8], ExportedUserID: c[9], Exported: table.Has(9), Line: row.Line,
 		}
 		var status int64
 		if status, mapping.Unreadable = wholeNumber(row.Line, "Status", c[7]); status != 0 {

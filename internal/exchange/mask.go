@@ -55,11 +55,11 @@ func (m *Mask) Time(t time.Time) string {
 // DomainOf returns the registered domain of an address. The rest of a host, and a machine's name,
 // are often a person's.
 func DomainOf(address string) string {
-	at := strings.LastIndexByte(address, '@')
-	host := record.FoldAddress(address[at+1:])
+	_, host, hasHost := strings.CutLast(address, "@")
+	host = record.FoldAddress(host)
 	suffix, listed := publicsuffix.PublicSuffix(host)
 	domain, err := publicsuffix.EffectiveTLDPlusOne(host)
-	if at < 0 || err != nil || !listed && suffix != "example" {
+	if !hasHost || err != nil || !listed && suffix != "example" {
 		return ""
 	}
 	return domain

@@ -171,9 +171,9 @@ func (f *SortingHatFile) organizations(remarks *notes) (all []record.Organizatio
 
 func (i SortingHatIndividual) enrolled(remarks *notes) (record.Enrolled, error) {
 	p := i.Profile
-	person := record.Enrolled{Individual: record.Individual{
-		ID: nullable(i.UUID).text(), Name: p.Name.text(), Email: p.Email.text(), Bot: p.IsBot, Locked: i.IsLocked, Traits: record.Traits{Gender: p.Gender.text()},
-	}}
+	person := record.Enrolled{
+		ID: nullable(i.UUID).text(), Name: p.Name.text(), Email: p.Email.text(), Bot: p.IsBot, Locked: i.IsLocked, Gender: p.Gender.text(),
+	}
 	if p.GenderAccuracy != nil {
 		person.GenderAccuracy = *p.GenderAccuracy
 	}

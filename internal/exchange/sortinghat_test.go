@@ -29,10 +29,8 @@ func TestRegistrySurvivesWritingAndReading(t *testing.T) {
 		Exclusions:    []string{"root"},
 		Organizations: []record.Organization{{Name: "Kiln", Aliases: []string{"Kiln Ltd"}, Domains: []record.Domain{{Name: "a.kiln.example", Exact: true}, {Name: "kiln.example"}}}},
 		People: []record.Enrolled{{
-			Individual: record.Individual{
-				ID: "a1", Name: "Bo <Hale>", Bot: true, Locked: true, Identities: []record.Identity{{ID: "a2", Source: "jira", Username: "bo"}},
-				Traits: record.Traits{Gender: "female", GenderAccuracy: 90, Country: record.Country{Code: "NO", Alpha3: "NOR", Name: "Norway"}},
-			},
+			ID: "a1", Name: "Bo <Hale>", Bot: true, Locked: true, Identities: []record.Identity{{ID: "a2", Source: "jira", Username: "bo"}},
+			Gender: "female", GenderAccuracy: 90, Country: record.Country{Code: "NO", Alpha3: "NOR", Name: "Norway"},
 			Employments: []record.Employment{{Organization: "Kiln", Until: "2017-01-01"}, {Organization: "Kiln", From: "2020-01-01"}},
 		}},
 	}

@@ -3,8 +3,7 @@ package record
 import (
 	"fmt"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // Action is what one step of a decision does.

@@ -1,6 +1,6 @@
 package record
 
-import "github.com/google/uuid"
+import "uuid"
 
 // Index is a position in Facts.Accounts.
 type Index = int32

@@ -1,16 +1,26 @@
 package record
 
 import (
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // namespace seeds every UUIDv5. Changing it would renumber everyone.
-var namespace = uuid.NewSHA1(uuid.NameSpaceURL, []byte("https://github.com/whodid/whodid"))
+var namespace = uuidV5(urlNamespace, "https://github.com/whodid/whodid")
+
+var urlNamespace = uuid.MustParse("6ba7b811-9dad-11d1-80b4-00c04fd430c8")
+
+// uuidV5 is RFC 9562's name-based UUID, which package uuid does not make.
+func uuidV5(namespace uuid.UUID, name string) uuid.UUID {
+	hash := sha1.Sum(append(namespace[:], name...))
+	id := uuid.UUID(hash[:16])
+	id[6], id[8] = id[6]&0x0f|0x50, id[8]&0x3f|0x80 // the version and the variant
+	return id
+}
 
 var platforms = map[AccountKey]byte{
 	{System: GitHub, Host: GitHubHost}: 1,
@@ -27,7 +37,7 @@ func (k AccountKey) UUID() uuid.UUID {
 			return id
 		}
 	}
-	return uuid.NewSHA1(namespace, []byte(string(k.System)+"\x00"+k.Host+"\x00"+k.Key))
+	return uuidV5(namespace, string(k.System)+"\x00"+k.Host+"\x00"+k.Key)
 }
 
 var entities = map[System]string{

@@ -22,8 +22,8 @@ func TestEveryOtherAccountGetsItsOwnUUIDv5(t *testing.T) {
 		Signature("Bo", "bo@kiln.example"), Sender("Bo", "bo@kiln.example"), Signature("B\xf8", ""), Signature("B\xf9", ""),
 	} {
 		id := key.UUID()
-		if other, taken := seen[id.String()]; taken || id.Version() != 5 {
-			t.Errorf("%v has %s, of version %d; it is also that of %v", key, id, id.Version(), other)
+		if other, taken := seen[id.String()]; taken || id[6]>>4 != 5 {
+			t.Errorf("%v has %s, of version %d; it is also that of %v", key, id, id[6]>>4, other)
 		}
 		seen[id.String()] = key
 	}

@@ -2,8 +2,7 @@ package resolve
 
 import (
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/record"
 )

@@ -50,7 +50,7 @@ func (j *judge) profileOf(a id, scratch *profile) *profile {
 	p := scratch
 	*p = profile{
 		root: root, names: p.names[:0], handles: p.handles[:0], domains: p.domains[:0], projects: p.projects[:0], ties: p.ties[:0], logins: p.logins[:0],
-		Tally: record.Tally{Months: p.Months[:0], Zones: p.Zones[:0]},
+		Months: p.Months[:0], Zones: p.Zones[:0],
 	}
 	for member := range j.members(root) {
 		j.addToProfile(p, member)

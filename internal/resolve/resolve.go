@@ -6,7 +6,6 @@
 package resolve
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"runtime/debug"
@@ -143,7 +142,7 @@ func (r *resolver) orderAccounts() {
 		case a.uuid != b.uuid:
 			return cmp.Compare(a.uuid, b.uuid)
 		}
-		return bytes.Compare(all[a.index].ID[:], all[b.index].ID[:])
+		return all[a.index].ID.Compare(all[b.index].ID)
 	})
 	r.accounts, r.idOf = make([]account, len(all)), make([]id, len(all))
 	for a, key := range keys {

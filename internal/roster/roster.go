@@ -5,8 +5,7 @@ package roster
 import (
 	"net/url"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/record"
 )

@@ -122,7 +122,7 @@ func (r Reader) Accounts(ctx context.Context, q AccountQuery) iter.Seq2[Account,
 	if q.AsPreferred {
 		nameAndEmail = preferred("name", "a.name") + ", " + preferred("email", "a.email")
 	}
-	return stream(ctx, r, func(a *Account) []param {
+	return r.stream(ctx, func(a *Account) []param {
 		return append([]param{&a.ID, &a.UUID, &a.Source, &a.Host, &a.Kind, &a.Name, &a.Email, &a.Login, &a.Person, &a.Method, &a.Note,
 			&a.Link.To, &a.Link.Rule, &a.Link.Reason, &a.Link.Evidence}, a.fields()...)
 	}, `SELECT a.public_id, a.uuid, a.system, a.host, s.kind, `+nameAndEmail+`, s.login, COALESCE(s.cntrb_id, ''), s.method, s.note,
@@ -134,7 +134,7 @@ func (r Reader) Accounts(ctx context.Context, q AccountQuery) iter.Seq2[Account,
 // PastAddresses returns the folded addresses of an account that no source has any more: its own,
 // and the noreply addresses that name it.
 func (r Reader) PastAddresses(ctx context.Context, uuid string) ([]string, error) {
-	return column[string](ctx, r, `
+	return r.column[string](ctx, `
 		SELECT b.address FROM account a JOIN account b ON b.id = a.id OR b.noreply_id = a.id
 		WHERE a.uuid = $1 AND b.address <> ''`, uuid)
 }

@@ -75,7 +75,7 @@ func (r Reader) activityIn(ctx context.Context, q ActivityQuery, l lanes, w wind
 			f.bind(after.Ref) + ", " + f.bind(string(after.Role)) + ", " + f.bind(after.Account) + ")")
 	}
 	f.require("o.id = f.source_id AND a.id = r.account_id")
-	return stream(ctx, r, (*Activity).fields, "SELECT "+activityColumns+`
+	return r.stream(ctx, (*Activity).fields, "SELECT "+activityColumns+`
 		FROM `+tables+` CROSS JOIN source o CROSS JOIN account a LEFT JOIN standing s ON s.id = a.id`+f.where()+
 		" ORDER BY r.occurred_at DESC, 3, 4, 5"+limitClause(q.Limit), f.args...)
 }

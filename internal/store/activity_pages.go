@@ -59,7 +59,7 @@ func (r Reader) lanesOf(ctx context.Context, q ActivityQuery) (lanes, error) {
 		f.require(`a.stale = 1 OR EXISTS (SELECT 1 FROM tally t JOIN source o ON o.id = t.source_id
 			WHERE t.account_id = a.id AND o.project = ` + f.bind(record.Text(q.Project)) + ")")
 	}
-	ids, err := column[string](ctx, r, "SELECT a.id FROM account a"+f.where(), f.args...)
+	ids, err := r.column[string](ctx, "SELECT a.id FROM account a"+f.where(), f.args...)
 	return lanes{"r.account_id", append(ids, "0")}, err // so that no accounts still make a lane
 }
 
@@ -105,7 +105,7 @@ func (r Reader) reach(ctx context.Context, l lanes, w window, depth int) (int64,
 
 // FirstActivity returns the earliest role of each of some accounts that has any, by its id.
 func (r Reader) FirstActivity(ctx context.Context, accounts []string) (map[string]Activity, error) {
-	all, err := All(stream(ctx, r, (*Activity).fields, "SELECT "+activityColumns+`
+	all, err := All(r.stream(ctx, (*Activity).fields, "SELECT "+activityColumns+`
 		FROM account a CROSS JOIN role r CROSS JOIN fact f JOIN source o ON o.id = f.source_id LEFT JOIN standing s ON s.id = r.account_id
 		WHERE a.public_id = ANY($1) AND r.account_id = a.id AND `+countedRole+` AND r.occurred_at = (
 			SELECT r.occurred_at FROM role r CROSS JOIN fact f WHERE r.account_id = a.id AND `+countedRole+` ORDER BY r.occurred_at LIMIT 1)

@@ -79,7 +79,7 @@ func (r Reader) EmployerDomains(ctx context.Context) (func(address string) strin
 	if err != nil {
 		return nil, err
 	}
-	told, err := column[string](ctx, r, "SELECT DISTINCT organization FROM affiliation WHERE via_id IS NOT NULL")
+	told, err := r.column[string](ctx, "SELECT DISTINCT organization FROM affiliation WHERE via_id IS NOT NULL")
 	return func(address string) string { return register.EmployerDomain(address, told) }, err
 }
 
@@ -114,7 +114,7 @@ func (r Reader) Employments(ctx context.Context, people []string) iter.Seq2[Empl
 	if people != nil {
 		f.require("p.id IN (SELECT person_id FROM standing WHERE cntrb_id = ANY(" + f.bind(people) + "))")
 	}
-	return stream(ctx, r, func(e *Employment) []param {
+	return r.stream(ctx, func(e *Employment) []param {
 		return []param{&e.Person, &e.Organization, &e.From, &e.Until, &e.Project, &e.Origin, &e.Rule, &e.Decision, &e.Tool}
 	}, `SELECT p.cntrb_id, e.organization, e.from_day, e.until_day, e.project, e.origin, e.rule, e.decision, e.tool
 		FROM person p CROSS JOIN employment e`+f.where()+" ORDER BY p.cntrb_id, e.id", f.args...)
@@ -130,7 +130,7 @@ type AddressUse struct {
 
 // AddressUses lists those of a person, the earliest first.
 func (r Reader) AddressUses(ctx context.Context, person string) ([]AddressUse, error) {
-	return All(stream(ctx, r, func(u *AddressUse) []param {
+	return All(r.stream(ctx, func(u *AddressUse) []param {
 		return []param{&u.Organization, &u.Address, &u.Rule, &u.Decision, unixTime{&u.First}, unixTime{&u.Last}}
 	}, `SELECT e.organization, (SELECT address FROM account WHERE id = e.via_id), e.rule, COALESCE(e.decision, 0),
 			min(CASE WHEN e.from_at > s.first_at THEN e.from_at ELSE s.first_at END),

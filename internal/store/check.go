@@ -70,8 +70,7 @@ func (r Reader) Check(ctx context.Context) ([]Finding, error) {
 	for _, group := range [][]invariant{peopleInvariants, factInvariants, ticketInvariants} {
 		for _, i := range group {
 			// With the limit in sight, PostgreSQL would pick a plan that is quick only if many rows offend.
-			offenders, err := column[string](ctx, r,
-				"WITH offender (name) AS MATERIALIZED ("+i.offenders+") SELECT name FROM offender ORDER BY 1"+limitClause(shown))
+			offenders, err := r.column[string](ctx, "WITH offender (name) AS MATERIALIZED ("+i.offenders+") SELECT name FROM offender ORDER BY 1"+limitClause(shown))
 			if err != nil {
 				return nil, fmt.Errorf("checking %s: %w", i.name, err)
 			}

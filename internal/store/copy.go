@@ -83,7 +83,7 @@ func (tx *Tx) copyFrom(ctx context.Context, snapshot Reader) (rows int64, err er
 	if err != nil {
 		return 0, err
 	}
-	tables, err := column[string](ctx, tx.Reader, tx.engine.dialect().baseTables)
+	tables, err := tx.column[string](ctx, tx.engine.dialect().baseTables)
 	for _, table := range slices.DeleteFunc(tables, func(name string) bool { return name == versionTable }) {
 		count, err := tx.copyTable(ctx, snapshot, table)
 		if rows += count; err != nil {
@@ -158,7 +158,7 @@ func (tx *Tx) copyTable(ctx context.Context, snapshot Reader, table string) (cou
 	err = tx.engine.insert(ctx, tx.conn, table, names, func(yield func(*row) bool) {
 		var r row
 		query := "SELECT " + strings.Join(names, ", ") + " FROM " + table
-		for _, readErr = range stream(ctx, snapshot, func(*struct{}) []param { return fields }, query) {
+		for _, readErr = range snapshot.stream(ctx, func(*struct{}) []param { return fields }, query) {
 			r.values = r.values[:0]
 			for _, c := range cells {
 				r.add(c.value)

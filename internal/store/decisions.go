@@ -94,7 +94,7 @@ func (tx *Tx) AddDecision(ctx context.Context, d record.Decision) (number int64,
 	if err != nil {
 		return 0, false, err
 	}
-	known, err := column[int64](ctx, tx.Reader, "SELECT number FROM decision WHERE fingerprint = $1", entry.fingerprint)
+	known, err := tx.column[int64](ctx, "SELECT number FROM decision WHERE fingerprint = $1", entry.fingerprint)
 	if err != nil || len(known) > 0 {
 		return cmp.Or(known...), false, err
 	}

@@ -91,14 +91,13 @@ func (r Reader) ErasureWorld(ctx context.Context, ids []string) (*erasure.World,
 	if err != nil {
 		return nil, err
 	}
-	if w.Mailmap, err = column[string](ctx, r, "SELECT DISTINCT value FROM evidence WHERE type = $1 ORDER BY 1", string(record.MailmapLine)); err != nil {
+	if w.Mailmap, err = r.column[string](ctx, "SELECT DISTINCT value FROM evidence WHERE type = $1 ORDER BY 1", string(record.MailmapLine)); err != nil {
 		return nil, err
 	}
 	for i, line := range w.Mailmap {
 		w.Mailmap[i] = unescape(line)
 	}
-	w.PullLogins, err = column[string](ctx, r,
-		"SELECT DISTINCT value FROM evidence WHERE type = $1 AND account_id IN (SELECT id FROM account WHERE public_id = ANY($2))", string(record.PullLogin), ids)
+	w.PullLogins, err = r.column[string](ctx, "SELECT DISTINCT value FROM evidence WHERE type = $1 AND account_id IN (SELECT id FROM account WHERE public_id = ANY($2))", string(record.PullLogin), ids)
 	if err != nil {
 		return nil, err
 	}

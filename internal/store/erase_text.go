@@ -60,8 +60,7 @@ func (tx *Tx) rewriteText(ctx context.Context, table textTable, change func(id i
 // Texts gives what people wrote, and tells which of it the accounts with some public ids had a part in.
 func (r Reader) Texts(ctx context.Context, accounts []string) erasure.Texts {
 	return func(only []int64, visit func(int64, string, bool)) error {
-		own, err := column[int64](ctx, r,
-			"SELECT fact_id FROM role WHERE account_id IN (SELECT id FROM account WHERE public_id = ANY($1)) ORDER BY 1", accounts)
+		own, err := r.column[int64](ctx, "SELECT fact_id FROM role WHERE account_id IN (SELECT id FROM account WHERE public_id = ANY($1)) ORDER BY 1", accounts)
 		if err != nil {
 			return err
 		}

@@ -116,7 +116,7 @@ type finderCache struct {
 
 // finder returns the blocks that a snapshot sees, in the order of their ids. They must not be changed.
 func (r Reader) finder(ctx context.Context) ([][]entry, error) {
-	digests, err := column[int64](ctx, r, "SELECT digest FROM finder ORDER BY id")
+	digests, err := r.column[int64](ctx, "SELECT digest FROM finder ORDER BY id")
 	if err != nil {
 		return nil, err
 	}

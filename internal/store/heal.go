@@ -32,7 +32,7 @@ func (tx *Tx) PutHealEntry(ctx context.Context, e HealEntry) error {
 
 // ForgetPeople counts every account's activity again, and has the next Derive rewrite all people.
 func (tx *Tx) ForgetPeople(ctx context.Context) error {
-	ids, err := column[int64](ctx, tx.Reader, "SELECT id FROM account ORDER BY id")
+	ids, err := tx.column[int64](ctx, "SELECT id FROM account ORDER BY id")
 	if err == nil {
 		err = tx.recount(ctx, ids)
 	}

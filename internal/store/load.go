@@ -4,8 +4,7 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"
@@ -54,7 +53,7 @@ func (tx *Tx) currentFacts(ctx context.Context, current progress) (*loadedFacts,
 	if l == nil || l.at.changes != current.changes {
 		return tx.loadFacts(ctx, current)
 	}
-	actions, err := column[string](ctx, tx.Reader, `
+	actions, err := tx.column[string](ctx, `
 		SELECT DISTINCT s.action FROM decision d CROSS JOIN step s WHERE d.number > $1 AND s.decision = COALESCE(d.undoes, d.number)`, l.at.decision)
 	if err != nil {
 		return nil, err
@@ -112,7 +111,7 @@ func (l *loadedFacts) loadAccounts(ctx context.Context, tx *Tx) error {
 	var publicID, system, host, key, name, email string
 	var a record.Summary
 	err = tx.scan(ctx, []param{&id, &uuidText, &publicID, &system, &host, &key, &name, &email, &a.Login, &a.Type, &a.CreatedAt, &owner, &kept}, func() {
-		a.ID, a.Key, a.Name, a.Email = uuid.Must(uuid.ParseBytes(uuidText)), storedKey(system, host, key, name, email), name, email
+		a.ID, a.Key, a.Name, a.Email = uuid.MustParse(string(uuidText)), storedKey(system, host, key, name, email), name, email
 		if a.Key.IsSignature() {
 			a.Name, a.Email = a.Key.NameAndEmail()
 		}

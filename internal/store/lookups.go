@@ -58,7 +58,7 @@ func (r Reader) OpenAddresses(ctx context.Context, q AddressQuery) ([]OpenAddres
 	if err != nil {
 		return nil, err
 	}
-	attributed, err := set[string](ctx, r, attributedAddresses, q.Forge.Host)
+	attributed, err := r.set[string](ctx, attributedAddresses, q.Forge.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (r Reader) misses(ctx context.Context, q AddressQuery) (map[int64]bool, err
 	if q.Anywhere {
 		least = 0
 	}
-	return set[int64](ctx, r, "SELECT digest FROM address_miss WHERE host = $1 AND by_commit >= $2 AND asked_at >= $3", q.Forge.Host, least, q.MissedAfter.UnixMicro())
+	return r.set[int64](ctx, "SELECT digest FROM address_miss WHERE host = $1 AND by_commit >= $2 AND asked_at >= $3", q.Forge.Host, least, q.MissedAfter.UnixMicro())
 }
 
 // Miss is an address that a forge did not know.

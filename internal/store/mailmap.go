@@ -8,7 +8,7 @@ import (
 
 // MailmapLines returns the standing mailmap lines of a source, in order.
 func (r Reader) MailmapLines(ctx context.Context, source int64) ([]string, error) {
-	lines, err := column[string](ctx, r, "SELECT value FROM evidence WHERE type = $1 AND source_id = $2 AND withdrawn = 0 ORDER BY detail",
+	lines, err := r.column[string](ctx, "SELECT value FROM evidence WHERE type = $1 AND source_id = $2 AND withdrawn = 0 ORDER BY detail",
 		string(record.MailmapLine), source)
 	for i := range lines {
 		lines[i] = unescape(lines[i])
@@ -27,7 +27,7 @@ type Signature struct {
 
 // Signatures lists the git signatures, the most active first.
 func (r Reader) Signatures(ctx context.Context) (signatures []Signature, err error) {
-	aliases, err := set[string](ctx, r, "SELECT alias FROM standing WHERE alias IS NOT NULL")
+	aliases, err := r.set[string](ctx, "SELECT alias FROM standing WHERE alias IS NOT NULL")
 	if err != nil {
 		return nil, err
 	}

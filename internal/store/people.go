@@ -72,7 +72,7 @@ func (r Reader) People(ctx context.Context, q PeopleQuery) iter.Seq2[Person, err
 		f.require("p.authored <= " + authored + " AND (p.authored < " + authored + " OR p.activities < " + activities +
 			" OR p.activities = " + activities + " AND p.cntrb_id > " + f.bind(after.ID) + ")")
 	}
-	return stream(ctx, r, func(p *Person) []param {
+	return r.stream(ctx, func(p *Person) []param {
 		return append([]param{&p.ID, &p.Name, &p.Email, &p.Login, &p.Accounts}, p.fields()...)
 	}, "SELECT p.cntrb_id, p.name, p.email, p.login, p.accounts, "+totalColumns+" FROM person p"+f.where()+
 		" ORDER BY p.authored DESC, p.activities DESC, p.cntrb_id"+limitClause(q.Limit), f.args...)

@@ -60,7 +60,7 @@ func withPostgres(conn *sql.Conn, work func(*pgx.Conn) error) error {
 
 // analyze does not wait for autovacuum, before whose next round a look-up would scan millions of rows.
 func (postgres) analyze(ctx context.Context, tx *Tx) error {
-	grown, err := column[string](ctx, tx.Reader, `
+	grown, err := tx.column[string](ctx, `
 		SELECT oid::regclass::text FROM pg_class
 		WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind = 'r'
 		  AND (pg_relation_size(oid) / 8192 > 2 * relpages + 200
@@ -76,7 +76,7 @@ const postgresRelations = `FROM pg_class c JOIN pg_namespace n ON n.oid = c.reln
 	WHERE n.nspname = current_schema() AND NOT EXISTS (SELECT 1 FROM pg_depend d WHERE d.objid = c.oid AND d.deptype = 'e')`
 
 func (e postgres) tables(ctx context.Context, db *sql.DB) ([]string, error) {
-	return column[string](ctx, Reader{querier: db, engine: e}, "SELECT relname::text "+postgresRelations+" AND relkind IN ('r', 'p', 'v', 'm')")
+	return Reader{querier: db, engine: e}.column[string](ctx, "SELECT relname::text "+postgresRelations+" AND relkind IN ('r', 'p', 'v', 'm')")
 }
 
 func (postgres) setUp(ctx context.Context, db *sql.DB) error {

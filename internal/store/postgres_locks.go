@@ -79,7 +79,7 @@ func holdSession(ctx context.Context, raw *pgx.Conn) error {
 }
 
 func (postgres) heldLocks(ctx context.Context, s *Store) ([]Lock, error) {
-	return All(stream(ctx, s.Reader, func(lock *Lock) []param { return []param{lock} }, `
+	return All(s.stream(ctx, func(lock *Lock) []param { return []param{lock} }, `
 		SELECT objid::int FROM pg_locks
 		WHERE locktype = 'advisory' AND granted AND objsubid = 2 AND classid::int = `+lockSpace+`
 		  AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`))

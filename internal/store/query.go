@@ -51,7 +51,7 @@ func (tx *Tx) exec(ctx context.Context, query string, args ...param) (int64, err
 
 // stream yields a query's rows, each scanned into the fields that columns points at. An error is
 // the last thing yielded. In a transaction, no other statement may run until the loop ends.
-func stream[T any](ctx context.Context, r Reader, columns func(*T) []param, query string, args ...param) iter.Seq2[T, error] {
+func (r Reader) stream[T any](ctx context.Context, columns func(*T) []param, query string, args ...param) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var item, zero T
 		query, args, err := r.adapt(query, args)
@@ -102,7 +102,7 @@ func All[T any](rows iter.Seq2[T, error]) ([]T, error) {
 
 // each scans every row of a query into fields and calls visit.
 func (r Reader) each(ctx context.Context, fields []param, visit func(), query string, args ...param) error {
-	for _, err := range stream(ctx, r, func(*struct{}) []param { return fields }, query, args...) {
+	for _, err := range r.stream(ctx, func(*struct{}) []param { return fields }, query, args...) {
 		if err != nil {
 			return err
 		}
@@ -134,13 +134,13 @@ func (r Reader) one(ctx context.Context, fields []param, query string, args ...p
 }
 
 // column returns the one column of a query.
-func column[T string | int64](ctx context.Context, r Reader, query string, args ...param) ([]T, error) {
-	return All(stream(ctx, r, func(value *T) []param { return []param{value} }, query, args...))
+func (r Reader) column[T string | int64](ctx context.Context, query string, args ...param) ([]T, error) {
+	return All(r.stream(ctx, func(value *T) []param { return []param{value} }, query, args...))
 }
 
 // set returns the distinct values in the one column of a query. It stands in for a large subquery
 // under NOT IN or OR, which PostgreSQL reads again for each row once it outgrows work_mem.
-func set[T string | int64](ctx context.Context, r Reader, query string, args ...param) (map[T]bool, error) {
+func (r Reader) set[T string | int64](ctx context.Context, query string, args ...param) (map[T]bool, error) {
 	values := map[T]bool{}
 	var value T
 	err := r.each(ctx, []param{&value}, func() { values[value] = true }, query, args...)

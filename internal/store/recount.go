@@ -10,7 +10,7 @@ import (
 
 // recountStale counts the stale accounts again from their facts.
 func (tx *Tx) recountStale(ctx context.Context) error {
-	ids, err := column[int64](ctx, tx.Reader, "SELECT id FROM account WHERE stale = 1 ORDER BY id")
+	ids, err := tx.column[int64](ctx, "SELECT id FROM account WHERE stale = 1 ORDER BY id")
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (tx *Tx) recount(ctx context.Context, ids []int64) error {
 // count sums up the facts of some accounts, whose ids are in order.
 func (tx *Tx) count(ctx context.Context, ids []int64) (tallies, error) {
 	t := newTallies()
-	repeated, err := column[int64](ctx, tx.Reader, "SELECT id FROM repeated_role ORDER BY id")
+	repeated, err := tx.column[int64](ctx, "SELECT id FROM repeated_role ORDER BY id")
 	if err != nil {
 		return t, err
 	}

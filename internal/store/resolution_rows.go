@@ -10,7 +10,7 @@ import (
 
 // Resolutions lists email_resolution by address.
 func (r Reader) Resolutions(ctx context.Context) iter.Seq2[identity.ResolutionRow, error] {
-	return stream(ctx, r, func(row *identity.ResolutionRow) []param {
+	return r.stream(ctx, func(row *identity.ResolutionRow) []param {
 		return []param{&row.Email, &row.Login, &row.Source, publicTime{&row.ResolvedAt}}
 	}, "SELECT email, login, source, resolved_at FROM email_resolution ORDER BY email")
 }

@@ -5,8 +5,7 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/record"
 	"github.com/whodid/whodid/internal/roster"

@@ -36,7 +36,7 @@ func (r Reader) SourceByID(ctx context.Context, id int64) (Source, error) {
 }
 
 func (r Reader) sources(ctx context.Context, where string, args ...param) ([]Source, error) {
-	return All(stream(ctx, r, func(s *Source) []param {
+	return All(r.stream(ctx, func(s *Source) []param {
 		return []param{&s.ID, &s.Kind, &s.Location, &s.Project, &s.Host, &s.Options, &s.Cursor, &s.Enabled,
 			unixTime{&s.LastRunAt}, &s.LastError, &s.Notes}
 	}, `SELECT id, kind, location, project, host, options, cursor, 1 - disabled, last_run_at, last_error, notes
@@ -139,8 +139,7 @@ func (tx *Tx) SetConnection(ctx context.Context, system record.System, host, con
 	if err != nil || old == connection {
 		return err
 	}
-	others, err := column[string](ctx, tx.Reader,
-		"SELECT host FROM source WHERE kind = $1 AND connection = $2 LIMIT 1", string(system), connection)
+	others, err := tx.column[string](ctx, "SELECT host FROM source WHERE kind = $1 AND connection = $2 LIMIT 1", string(system), connection)
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,9 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"uuid"
 
 	"github.com/gofrs/flock"
-	"github.com/google/uuid"
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
 	"github.com/ncruces/go-sqlite3/vfs/memdb"
@@ -117,7 +117,7 @@ func withSQLite(ctx context.Context, conn *sql.Conn, work func(*sqlite3.Conn) er
 }
 
 func (e sqlite) tables(ctx context.Context, db *sql.DB) ([]string, error) {
-	names, err := column[string](ctx, Reader{querier: db, engine: e}, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+	names, err := Reader{querier: db, engine: e}.column[string](ctx, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
 	if errors.Is(err, sqlite3.NOTADB) {
 		return nil, errNotOurs
 	}
@@ -178,7 +178,7 @@ func (sqlite) compact(ctx context.Context, s *Store, patience time.Duration) err
 // openQueue returns a database in memory. In the file, River would wait behind each of our writes,
 // and older sqlite3 programs could not check its tables.
 func (sqlite) openQueue(context.Context, *Store) (Queue, error) {
-	name := uuid.NewString()
+	name := uuid.New().String()
 	db, err := driver.Open("file:/" + name + "?vfs=memdb")
 	if err != nil {
 		return Queue{}, err

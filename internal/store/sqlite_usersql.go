@@ -101,7 +101,7 @@ func lendAutomationFunction(ctx context.Context, r Reader, query string) error {
 	if err != nil {
 		return err
 	}
-	lists, err := set[string](ctx, r, fmt.Sprintf(listAddresses, ""))
+	lists, err := r.set[string](ctx, fmt.Sprintf(listAddresses, ""))
 	if err != nil {
 		return err
 	}

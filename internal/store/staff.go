@@ -28,7 +28,7 @@ func (r Reader) Staffs(ctx context.Context) (map[string]Staff, error) {
 // staffOf returns the private ids of an organization's people.
 func (r Reader) staffOf(ctx context.Context, organization string) ([]int64, error) {
 	people := []int64{}
-	members, err := column[string](ctx, r, "SELECT members FROM staff WHERE id = $1", record.Number(record.Text(organization)))
+	members, err := r.column[string](ctx, "SELECT members FROM staff WHERE id = $1", record.Number(record.Text(organization)))
 	if len(members) > 0 {
 		err = json.Unmarshal([]byte(members[0]), &people)
 	}

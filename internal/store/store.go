@@ -48,7 +48,7 @@ func connect(location string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{Reader: Reader{querier: db, engine: eng, cache: &cache{}}, db: db}, nil
+	return &Store{querier: db, engine: eng, cache: &cache{}, db: db}, nil
 }
 
 // naming puts a file's name before an error. A URL could hold a password.

@@ -71,5 +71,5 @@ func (r Reader) WaitingIn(ctx context.Context, project string) (int64, error) {
 
 // Warnings lists what the resolver wants a curator to look at.
 func (r Reader) Warnings(ctx context.Context) ([]string, error) {
-	return column[string](ctx, r, "SELECT text FROM warning ORDER BY id")
+	return r.column[string](ctx, "SELECT text FROM warning ORDER BY id")
 }

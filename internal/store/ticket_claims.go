@@ -42,7 +42,7 @@ func (r Reader) groupClaims(ctx context.Context, project *ticketProject) (*ticke
 // groupMail reads nothing from lists that no tracker or forge writes to.
 func (r Reader) groupMail(ctx context.Context, groups *ticket.Groups, sources []int64) error {
 	const aboutTickets = "(m.notice_key <> '' OR m.class = 'github_mirror')"
-	found, err := column[int64](ctx, r, "SELECT m.id FROM mail m WHERE "+aboutTickets+
+	found, err := r.column[int64](ctx, "SELECT m.id FROM mail m WHERE "+aboutTickets+
 		" AND (SELECT source_id FROM fact WHERE id = m.id) = ANY($1) LIMIT 1", sources)
 	if err != nil || len(found) == 0 {
 		return err
@@ -63,10 +63,8 @@ type loadedClaims struct {
 // loadClaims reads a batch. Bodies are needed only where an issue or comment may be a copy.
 func (r Reader) loadClaims(ctx context.Context, project *ticketProject, batch ticket.Batch, bodies bool) (*loadedClaims, error) {
 	c := &loadedClaims{
-		Claims: ticket.Claims{
-			Project: project.name, Moves: project.moves, Issues: make([]ticket.Issue, 0, len(batch.Issues)),
-			Comments: make([]ticket.Comment, 0, len(batch.Comments)), Mails: make([]ticket.Mail, 0, len(batch.Mails)),
-		},
+		Project: project.name, Moves: project.moves, Issues: make([]ticket.Issue, 0, len(batch.Issues)),
+		Comments: make([]ticket.Comment, 0, len(batch.Comments)), Mails: make([]ticket.Mail, 0, len(batch.Mails)),
 		facts: make(map[string]int64, len(batch.Issues)+len(batch.Comments)+len(batch.Mails)),
 	}
 	err := c.loadIssues(ctx, r, batch, bodies)

@@ -142,7 +142,7 @@ func (tx *Tx) deriveProject(ctx context.Context, project *ticketProject) error {
 
 // JiraHosts lists the Jira hosts that sources, accounts or notifications name.
 func (r Reader) JiraHosts(ctx context.Context) ([]string, error) {
-	return column[string](ctx, r, `
+	return r.column[string](ctx, `
 		SELECT host FROM source WHERE kind = 'jira' AND host <> '' UNION SELECT host FROM account WHERE system = 'jira'
 		UNION SELECT notice_host FROM mail WHERE notice_key <> '' AND notice_host <> '' ORDER BY 1`)
 }

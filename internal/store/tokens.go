@@ -27,7 +27,7 @@ func (r Reader) TokensWithHash(ctx context.Context, hash string) ([]Token, error
 }
 
 func (r Reader) tokens(ctx context.Context, clause string, args ...param) ([]Token, error) {
-	return All(stream(ctx, r, func(t *Token) []param {
+	return All(r.stream(ctx, func(t *Token) []param {
 		return []param{&t.Name, &t.Access, unixTime{&t.CreatedAt}, unixTime{&t.RevokedAt}}
 	}, "SELECT name, access, created_at, revoked_at FROM token "+clause, args...))
 }

@@ -24,7 +24,7 @@ func (tx *Tx) keepAuthors(ctx context.Context, outdated []fact) error {
 	if len(authors) == 0 {
 		return nil
 	}
-	unnamed, err := column[int64](ctx, tx.Reader, `SELECT f.id FROM fact f WHERE f.id = ANY($1)
+	unnamed, err := tx.column[int64](ctx, `SELECT f.id FROM fact f WHERE f.id = ANY($1)
 		AND NOT EXISTS (SELECT 1 FROM role r WHERE r.fact_id = f.id AND r.name IN `+authorRoles+")", sortedKeys(authors))
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (tx *Tx) keepAuthors(ctx context.Context, outdated []fact) error {
 // named by the newest live copy that has one. Otherwise the copy that counts would lose an author
 // whom a service has forgotten or an export has left out. Nothing that f borrowed before may be left.
 func (tx *Tx) lendAuthors(ctx context.Context, condition string, args ...param) error {
-	borrowers, err := column[int64](ctx, tx.Reader, `
+	borrowers, err := tx.column[int64](ctx, `
 		INSERT INTO role (fact_id, name, account_id, occurred_at, zone)
 		SELECT id, name, account_id, occurred_at, zone FROM (
 			SELECT f.id, r.name, r.account_id, r.occurred_at, r.zone,
@@ -62,7 +62,7 @@ func (tx *Tx) lendAuthors(ctx context.Context, condition string, args ...param) 
 
 // recallAuthors takes back what lendAuthors gave the facts f that meet a condition.
 func (tx *Tx) recallAuthors(ctx context.Context, condition string, args ...param) error {
-	borrowers, err := column[int64](ctx, tx.Reader, "SELECT f.id FROM fact f WHERE f.borrows_author = 1 AND "+condition, args...)
+	borrowers, err := tx.column[int64](ctx, "SELECT f.id FROM fact f WHERE f.borrows_author = 1 AND "+condition, args...)
 	if err != nil {
 		return err
 	}

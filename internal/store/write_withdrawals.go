@@ -14,7 +14,7 @@ const (
 // settle decides again which facts are counted, among those f that meet a condition. Of the live
 // rows with one ref, the newest counts, and of equals the one whose source sorts first.
 func (tx *Tx) settle(ctx context.Context, condition string, args ...param) error {
-	flipped, err := column[int64](ctx, tx.Reader, `
+	flipped, err := tx.column[int64](ctx, `
 		SELECT f.id FROM fact f JOIN source s ON s.id = f.source_id
 		WHERE `+condition+` AND f.counted <> `+shouldCount, args...)
 	if err != nil {

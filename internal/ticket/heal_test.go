@@ -56,7 +56,7 @@ func TestHealRepairsAnyDerivedValueOfAMail(t *testing.T) {
 		"INSERT INTO role SELECT id, 'merger', sender, 7, 0 FROM mail",
 		"UPDATE role SET account_id = (SELECT min(id) FROM account) WHERE name = 'reporter' AND fact_id IN (SELECT id FROM mail)",
 	}
-	for _, column := range strings.Fields(`platform_msg_id fullness thread_root has_patch class class_source class_rule notice_key
+	for column := range strings.FieldsSeq(`platform_msg_id fullness thread_root has_patch class class_source class_rule notice_key
 		notice_action notice_title notice_host notice_comment_id notice_actor mirror_node_id mirror_repo mirror_kind mirror_number
 		mirror_url mirror_login clean_rule clean_text`) {
 		damages = append(damages, "UPDATE mail SET "+column+" = '1'")

@@ -27,15 +27,15 @@ func at(seconds int) time.Time { return time.Unix(1_600_000_000+int64(seconds), 
 
 func jiraIssue(host, key string) ticket.Issue {
 	return ticket.Issue{
-		IssueDetail: record.IssueDetail{PlatformID: 900, Key: key}, System: record.Jira, Host: host, Ref: host + "/" + key,
+		PlatformID: 900, Key: key, System: record.Jira, Host: host, Ref: host + "/" + key,
 		Title: "Glaze cracks when cooling", CreatedAt: at(0), UpdatedAt: at(1000), Reporter: ada,
 	}
 }
 
 func forgeIssue(number int64, title, body string) ticket.Issue {
 	return ticket.Issue{
-		IssueDetail: record.IssueDetail{PlatformID: 50 + number, Number: number, NodeID: fmt.Sprint("I_", number)},
-		System:      record.GitHub, Host: record.GitHubHost, Ref: fmt.Sprint("#", number), Title: title,
+		PlatformID: 50 + number, Number: number, NodeID: fmt.Sprint("I_", number),
+		System: record.GitHub, Host: record.GitHubHost, Ref: fmt.Sprint("#", number), Title: title,
 		URL:       fmt.Sprint("https://github.com/Kiln/glaze/issues/", number),
 		CreatedAt: at(90_000), UpdatedAt: at(90_000), Reporter: importer, MigratedFrom: ticket.MigratedFrom(body),
 	}

@@ -33,7 +33,7 @@ func (s *Server) addAPI() {
 	a.addQuestions()
 	a.addDevLake()
 	a.addCommitgraph()
-	operation(a, huma.Operation{
+	a.operation(huma.Operation{
 		OperationID: "decide", Method: http.MethodPost, Path: "/api/v1/decisions", DefaultStatus: http.StatusCreated,
 		Summary: "Make a decision, or undo one",
 	}, rule{curates: true, maxBody: maxForm}, func(ctx context.Context, in *body[DecisionRequest]) (whodid.Decision, error) {
@@ -51,7 +51,7 @@ func (s *Server) addAPI() {
 
 type body[T any] struct{ Body T }
 
-func operation[In, Out any](a api, op huma.Operation, needs rule, serve func(context.Context, *In) (Out, error)) {
+func (a api) operation[In, Out any](op huma.Operation, needs rule, serve func(context.Context, *In) (Out, error)) {
 	a.rules[op.Method+" "+op.Path] = needs
 	op.MaxBodyBytes, op.BodyReadTimeout = -1, -1 // the guard has seen to both
 	huma.Register(a.huma, op, func(ctx context.Context, in *In) (*body[Out], error) {
@@ -63,8 +63,8 @@ func operation[In, Out any](a api, op huma.Operation, needs rule, serve func(con
 	})
 }
 
-func get[In, Out any](a api, id, path, summary string, serve func(context.Context, *In) (Out, error)) {
-	operation(a, huma.Operation{OperationID: id, Method: http.MethodGet, Path: "/api/v1" + path, Summary: summary}, rule{}, serve)
+func (a api) get[In, Out any](id, path, summary string, serve func(context.Context, *In) (Out, error)) {
+	a.operation(huma.Operation{OperationID: id, Method: http.MethodGet, Path: "/api/v1" + path, Summary: summary}, rule{}, serve)
 }
 
 // Scope narrows a listing.
@@ -107,31 +107,31 @@ type suggestionsRequest struct {
 }
 
 func (a api) addListings() {
-	get(a, "list-people", "/people", "List people, those who wrote the most first",
+	a.get("list-people", "/people", "List people, those who wrote the most first",
 		func(ctx context.Context, in *peopleRequest) (Page[whodid.Person], error) {
 			return a.pageOfPeople(ctx, in.Paging, in.Who, whodid.PeopleQuery{
 				Search: in.Text, Project: in.Project, Source: in.Source, ActiveSince: in.ActiveSince, Joined: in.Joined, Organization: in.Organization,
 			})
 		})
-	get(a, "list-accounts", "/accounts", "List accounts by id",
+	a.get("list-accounts", "/accounts", "List accounts by id",
 		func(ctx context.Context, in *accountsRequest) (Page[whodid.Account], error) {
 			return a.pageOfAccounts(ctx, in.Paging, in.Who,
 				whodid.AccountQuery{Search: in.Text, Project: in.Project, Source: in.Source, Kind: in.Kind, AsPreferred: !in.Raw})
 		})
-	get(a, "list-activity", "/activity", "List roles in commits, messages, tickets and runs, the newest first",
+	a.get("list-activity", "/activity", "List roles in commits, messages, tickets and runs, the newest first",
 		func(ctx context.Context, in *activityRequest) (Page[whodid.Activity], error) {
 			return a.pageOfActivity(ctx, in.Paging, in.Who, whodid.ActivityQuery{Project: in.Project, Role: in.Role, Since: in.Since, Until: in.Until})
 		})
-	get(a, "list-organizations", "/organizations", "List organizations, those with the most people first", a.pageOfOrganizations)
-	get(a, "list-suggestions", "/suggestions", "List doubtful links, best first",
+	a.get("list-organizations", "/organizations", "List organizations, those with the most people first", a.pageOfOrganizations)
+	a.get("list-suggestions", "/suggestions", "List doubtful links, best first",
 		func(ctx context.Context, in *suggestionsRequest) (Page[whodid.Suggestion], error) {
 			return a.pageOfSuggestions(ctx, in.Paging, in.Project)
 		})
-	get(a, "list-decisions", "/decisions", "List decisions, the newest first",
+	a.get("list-decisions", "/decisions", "List decisions, the newest first",
 		func(ctx context.Context, in *Paging) (Page[whodid.Decision], error) {
 			return a.pageOfDecisions(ctx, *in)
 		})
-	get(a, "list-sources", "/sources", "List sources by location",
+	a.get("list-sources", "/sources", "List sources by location",
 		func(ctx context.Context, in *Paging) (Page[whodid.Source], error) { return a.pageOfSources(ctx, *in) })
 }
 
@@ -162,21 +162,21 @@ type lookUpResult struct {
 }
 
 func (a api) addQuestions() {
-	get(a, "get-overview", "/overview", "Sum up the database",
+	a.get("get-overview", "/overview", "Sum up the database",
 		func(ctx context.Context, _ *struct{}) (whodid.Overview, error) { return a.db.Overview(ctx) })
-	get(a, "get-person", "/people/{who}", "Describe a person: accounts, cited records and activity over time",
+	a.get("get-person", "/people/{who}", "Describe a person: accounts, cited records and activity over time",
 		func(ctx context.Context, in *personRequest) (whodid.Profile, error) { return a.db.Profile(ctx, in.Who) })
-	get(a, "why", "/why", "Give the evidence for each of a person's links",
+	a.get("why", "/why", "Give the evidence for each of a person's links",
 		func(ctx context.Context, in *WhyRequest) (whodid.Explanation, error) { return a.db.Why(ctx, in.Who) })
-	get(a, "compare", "/compare", "Give the chain between two WHOs, or what keeps them apart",
+	a.get("compare", "/compare", "Give the chain between two WHOs, or what keeps them apart",
 		func(ctx context.Context, in *compareRequest) (whodid.Comparison, error) {
 			return a.db.Compare(ctx, in.Who, in.Other)
 		})
-	get(a, "get-record", "/records", "Get a commit, message or ticket, with who had a part in it",
+	a.get("get-record", "/records", "Get a commit, message or ticket, with who had a part in it",
 		func(ctx context.Context, in *recordRequest) (whodid.FullRecord, error) {
 			return a.db.Record(ctx, in.Ref)
 		})
-	operation(a, huma.Operation{OperationID: "look-up", Method: http.MethodPost, Path: "/api/v1/lookup", Summary: "Say whose each address or login is"},
+	a.operation(huma.Operation{OperationID: "look-up", Method: http.MethodPost, Path: "/api/v1/lookup", Summary: "Say whose each address or login is"},
 		rule{maxBody: maxJSON}, func(ctx context.Context, in *body[lookUpRequest]) (lookUpResult, error) {
 			answers, err := a.db.LookUp(ctx, in.Body.Values)
 			return lookUpResult{answers}, err

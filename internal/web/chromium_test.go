@@ -95,12 +95,12 @@ func (b tab) press(key string) { b.t.Helper(); b.load(chromedp.KeyEvent(key)) }
 func (b tab) click(selector string) {
 	b.t.Helper()
 	if len(b.texts(selector)) == 0 {
-		b.t.Fatalf("there is no %s in:\n%s", selector, evaluate[string](b, "document.body.innerText"))
+		b.t.Fatalf("there is no %s in:\n%s", selector, b.evaluate[string]("document.body.innerText"))
 	}
 	b.load(chromedp.Click(chromedp.CSS(selector)))
 }
 
-func evaluate[T any](b tab, expression string) T {
+func (b tab) evaluate[T any](expression string) T {
 	b.t.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
 	testenv.Must(b.t, err)
@@ -110,12 +110,12 @@ func evaluate[T any](b tab, expression string) T {
 // texts returns what each element that fits a selector says.
 func (b tab) texts(selector string) []string {
 	b.t.Helper()
-	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent.trim())", selector))
+	return b.evaluate[[]string](fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent.trim())", selector))
 }
 
 func (b tab) says(parts ...string) {
 	b.t.Helper()
-	contains(b.t, evaluate[string](b, "document.body.innerText"), parts...)
+	contains(b.t, b.evaluate[string]("document.body.innerText"), parts...)
 }
 
 // await waits until the elements that fit a selector say exactly this.

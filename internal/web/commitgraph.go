@@ -44,11 +44,11 @@ type ingestResult struct {
 
 func (a api) addCommitgraph() {
 	needs := rule{curates: true, maxBody: maxJSON}
-	operation(a, huma.Operation{
+	a.operation(huma.Operation{
 		OperationID: "ingest-resolutions", Method: http.MethodPost, Path: "/identity/ingest", Tags: []string{"commitgraph"},
 		Summary: "Store addresses with their GitHub logins, all or none",
 	}, needs, func(ctx context.Context, in *body[[]resolution]) (ingestResult, error) { return a.ingest(ctx, in.Body) })
-	operation(a, huma.Operation{
+	a.operation(huma.Operation{
 		OperationID: "ingest-resolution", Method: http.MethodPost, Path: "/email-resolution/resolve", Tags: []string{"commitgraph"},
 		Summary: "Store one address with its GitHub login",
 	}, needs, func(ctx context.Context, in *body[resolution]) (ingestResult, error) {

@@ -84,7 +84,7 @@ func TestReviewByKeyboard(t *testing.T) {
 	}
 	b.open("/review")
 	b.says("3 to go", "For", "Against", "Both have the name")
-	sides := evaluate[[]float64](b, `[...document.querySelectorAll(".side")].map(e => e.offsetTop)`)
+	sides := b.evaluate[[]float64](`[...document.querySelectorAll(".side")].map(e => e.offsetTop)`)
 	equal(t, "side by side", sides[0], sides[1])
 
 	first, firstOther := pair()
@@ -150,7 +150,7 @@ func TestAPersonIsExplainedAndCorrectedInPlace(t *testing.T) {
 	equal(t, "after undo", b.same("me@laptop.example", why.Person.ID), true)
 
 	b.do(chromedp.KeyEvent("/"))
-	equal(t, "focus", evaluate[string](b, "document.activeElement.name"), "with")
+	equal(t, "focus", b.evaluate[string]("document.activeElement.name"), "with")
 	b.do(chromedp.SetValue(chromedp.CSS("[name=with]"), "g"), chromedp.KeyEvent(kb.End+"laze"))
 	b.await("#candidates .name", "Zoë Łukasik")
 	b.click("#candidates [value=merge]")
@@ -216,7 +216,7 @@ func TestSigningInAndOut(t *testing.T) {
 	signIn(reader)
 	b.says("Ada Quill", "rae (read-only)")
 	equal(t, "a reader's buttons", b.texts("button"), []string{"Sign out"})
-	equal(t, "cookies that script sees", evaluate[string](b, "document.cookie"), "")
+	equal(t, "cookies that script sees", b.evaluate[string]("document.cookie"), "")
 
 	b.open("/review")
 	b.says("Your token is read-only")
@@ -250,14 +250,14 @@ func TestPagesKeepTextAsTextAndFitANarrowScreen(t *testing.T) {
 		b.open(path)
 		equal(t, "markup in "+path, b.texts(`main img, main script, a[href^="javascript"]`), []string{})
 		equal(t, "reordering in "+path, strings.Contains(b.texts("body")[0], "\u202e"), false)
-		equal(t, "overflow in "+path, evaluate[int](b, "document.documentElement.scrollWidth - document.documentElement.clientWidth"), 0)
+		equal(t, "overflow in "+path, b.evaluate[int]("document.documentElement.scrollWidth - document.documentElement.clientWidth"), 0)
 	}
 	b.open("/people/b@kiln.example")
 	b.says(markup, strings.TrimSuffix(hostileName, "\u202e"))
 
 	background := func(scheme string) string {
 		b.prefer(scheme)
-		return evaluate[string](b, "getComputedStyle(document.body).backgroundColor")
+		return b.evaluate[string]("getComputedStyle(document.body).backgroundColor")
 	}
 	if light, dark := background("light"), background("dark"); light == dark {
 		t.Errorf("the background is %s in both schemes", light)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"maps"
 	"mime/multipart"
 	"net/http"
 	"os"
@@ -163,9 +164,7 @@ func (s site) people() []whodid.Person {
 // with returns a client that also sends a header.
 func (s site) with(name, value string) site {
 	headers := map[string]string{name: value}
-	for name, value := range s.headers {
-		headers[name] = value
-	}
+	maps.Copy(headers, s.headers)
 	s.headers = headers
 	return s
 }

@@ -70,7 +70,7 @@ type list[T any] struct {
 }
 
 // pages reads a list that continues by a token.
-func pages[T any](ctx context.Context, c *client, project, path string, query url.Values, each func([]T) error) error {
+func (c *client) pages[T any](ctx context.Context, project, path string, query url.Values, each func([]T) error) error {
 	seen := map[string]bool{}
 	for {
 		var page list[T]

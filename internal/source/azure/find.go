@@ -88,7 +88,7 @@ func (c *client) projects(ctx context.Context, named string) (names []string, er
 	type project struct {
 		Name string `json:"name"`
 	}
-	err = pages(ctx, c, "", "projects", url.Values{}, func(projects []project) error {
+	err = c.pages(ctx, "", "projects", url.Values{}, func(projects []project) error {
 		for _, p := range projects {
 			names = append(names, strings.ToLower(p.Name))
 		}

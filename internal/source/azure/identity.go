@@ -5,8 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/whodid/whodid/internal/record"
 )
@@ -52,7 +51,7 @@ func (r *run) newDraft() *draft { return &draft{run: r, seen: map[identity]bool{
 
 // role records a part, or none if nobody is named.
 func (d *draft) role(name record.RoleName, at time.Time, who identity) []record.Role {
-	if who.ID == uuid.Nil {
+	if who.ID == uuid.Nil() {
 		return nil
 	}
 	key := record.AccountKey{System: record.Azure, Host: d.site.Host, Key: who.ID.String()}

@@ -82,7 +82,7 @@ func (r *run) storePulls(ctx context.Context, pulls []*pull, progress *feed.Prog
 	if last := pulls[len(pulls)-1]; last.Status != "active" {
 		next = last.ClosedAt.Time
 	}
-	pulls, err := feed.Complete(ctx, progress, pulls, r.completePull)
+	pulls, err := progress.Complete(ctx, pulls, r.completePull)
 	if err != nil {
 		return err
 	}

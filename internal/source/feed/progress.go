@@ -37,7 +37,7 @@ func (p *Progress) Store(batch record.Batch, next time.Time) error {
 
 // Complete fetches the details of items, a few at a time, and returns those that are now complete.
 // An item that the service cannot give fails the run, but does not keep the later ones out.
-func Complete[T any](ctx context.Context, p *Progress, items []T, fetch func(context.Context, T) error) ([]T, error) {
+func (p *Progress) Complete[T any](ctx context.Context, items []T, fetch func(context.Context, T) error) ([]T, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(inFlight)
 	done := make([]bool, len(items))

@@ -37,7 +37,7 @@ func (c *collector) walkComments(ctx context.Context, at *ascent, path string, k
 		// The cursor stays, so that the run that has the parents reads these comments again.
 		at = &ascent{Since: at.Since}
 	}
-	return ascend(ctx, c, at, path, func(ctx context.Context, d *draft, comments []comment) error {
+	return c.ascend(ctx, at, path, func(ctx context.Context, d *draft, comments []comment) error {
 		if err := c.findParents(ctx, comments); err != nil {
 			return err
 		}

@@ -103,13 +103,13 @@ func (c *collector) deployments(ctx context.Context) error {
 	if err := c.openDeployments(ctx); err != nil {
 		return err
 	}
-	return descend(ctx, c, &c.state.Deployments.List, "/deployments?", c.readDeployments)
+	return c.descend(ctx, &c.state.Deployments.List, "/deployments?", c.readDeployments)
 }
 
 // openDeployments reads again those unfinished deployments whose status has changed.
 func (c *collector) openDeployments(ctx context.Context) error {
 	ids := slices.Sorted(maps.Keys(c.state.Deployments.Open))
-	histories, err := nodes[history](ctx, c.Client, statusesQuery, ids)
+	histories, err := c.Client.nodes[history](ctx, statusesQuery, ids)
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (c *collector) readDeployments(ctx context.Context, d *draft, deployments [
 	for i, deployment := range deployments {
 		ids[i] = deployment.NodeID
 	}
-	histories, err := nodes[history](ctx, c.Client, statusesQuery, ids)
+	histories, err := c.Client.nodes[history](ctx, statusesQuery, ids)
 	if err != nil {
 		return err
 	}

@@ -108,7 +108,7 @@ func inHalves[T any](items []T, ask func(items []T, attempts int) error) error {
 
 // nodes runs a query over node ids, and leaves out those that are gone. Without a token GraphQL
 // is closed, and it finds none.
-func nodes[T any](ctx context.Context, c *Client, query string, ids []string) (map[string]T, error) {
+func (c *Client) nodes[T any](ctx context.Context, query string, ids []string) (map[string]T, error) {
 	found := map[string]T{}
 	if !c.authorized {
 		return found, nil

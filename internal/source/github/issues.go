@@ -49,7 +49,7 @@ type closeEvents struct {
 }
 
 func (c *collector) issues(ctx context.Context) error {
-	return ascend(ctx, c, &c.state.Issues, "/issues?state=all&", c.readIssues)
+	return c.ascend(ctx, &c.state.Issues, "/issues?state=all&", c.readIssues)
 }
 
 // readIssues leaves out pull requests, which this list shows under the ids of their issues.
@@ -60,7 +60,7 @@ func (c *collector) readIssues(ctx context.Context, d *draft, issues []issue) er
 			closed = append(closed, issue.NodeID)
 		}
 	}
-	events, err := nodes[closeEvents](ctx, c.Client, closersQuery, closed)
+	events, err := c.Client.nodes[closeEvents](ctx, closersQuery, closed)
 	if err != nil {
 		return err
 	}

@@ -53,11 +53,11 @@ func (c *Client) profiles(ctx context.Context, users []string) (record.Batch, er
 	var found map[string]actor
 	var err error
 	if !c.emailsClosed.Load() {
-		found, err = nodes[actor](ctx, c, profilesQuery(profileFields+" email"), users)
+		found, err = c.nodes[actor](ctx, profilesQuery(profileFields+" email"), users)
 		c.emailsClosed.Store(hasType(err, "INSUFFICIENT_SCOPES", "FORBIDDEN"))
 	}
 	if c.emailsClosed.Load() {
-		found, err = nodes[actor](ctx, c, profilesQuery(profileFields), users)
+		found, err = c.nodes[actor](ctx, profilesQuery(profileFields), users)
 	}
 	for _, id := range users {
 		user := found[id]

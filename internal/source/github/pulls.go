@@ -51,7 +51,7 @@ const moreReviewsQuery = `query($id: ID!, $after: String!) { node(id: $id) { ...
 } } }` + reviewsFragment
 
 func (c *collector) pulls(ctx context.Context) error {
-	return descend(ctx, c, &c.state.Pulls, "/pulls?state=all&sort=updated&direction=desc&", c.readPulls)
+	return c.descend(ctx, &c.state.Pulls, "/pulls?state=all&sort=updated&direction=desc&", c.readPulls)
 }
 
 func (c *collector) readPulls(ctx context.Context, d *draft, pulls []pull) error {
@@ -59,7 +59,7 @@ func (c *collector) readPulls(ctx context.Context, d *draft, pulls []pull) error
 	for i, pull := range pulls {
 		ids[i] = pull.NodeID
 	}
-	details, err := nodes[pullDetail](ctx, c.Client, pullsQuery, ids)
+	details, err := c.Client.nodes[pullDetail](ctx, pullsQuery, ids)
 	if err != nil {
 		return err
 	}

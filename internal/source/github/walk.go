@@ -27,7 +27,7 @@ type ascent struct {
 // ascend walks a list from its oldest change to its newest. It asks for each page by time rather
 // than by number, which gets past the caps on listings and loses nothing when items move. Only
 // more than a page of changes at one instant needs the next-page link.
-func ascend[T listed](ctx context.Context, c *collector, at *ascent, path string, read reader[T]) error {
+func (c *collector) ascend[T listed](ctx context.Context, at *ascent, path string, read reader[T]) error {
 	since := at.Since
 	list := func() string {
 		url := c.url(path + "sort=updated&direction=asc&per_page=100")
@@ -86,16 +86,16 @@ type descent struct {
 
 // descend walks a list from its newest item down to those already stored. It first finishes an
 // interrupted walk, from the last page that it stored, in case a deletion has shifted the pages.
-func descend[T listed](ctx context.Context, c *collector, at *descent, path string, read reader[T]) error {
+func (c *collector) descend[T listed](ctx context.Context, at *descent, path string, read reader[T]) error {
 	if at.Page != "" {
-		if err := descendFrom(ctx, c, at, at.Page, read); err != nil {
+		if err := c.descendFrom(ctx, at, at.Page, read); err != nil {
 			return err
 		}
 	}
-	return descendFrom(ctx, c, at, c.url(path+"per_page=100"), read)
+	return c.descendFrom(ctx, at, c.url(path+"per_page=100"), read)
 }
 
-func descendFrom[T listed](ctx context.Context, c *collector, at *descent, url string, read reader[T]) error {
+func (c *collector) descendFrom[T listed](ctx context.Context, at *descent, url string, read reader[T]) error {
 	visited := map[string]bool{}
 	for url != "" {
 		var items []T

@@ -68,7 +68,7 @@ func (c *Client) get(ctx context.Context, path string, query url.Values, into an
 
 // page reads one numbered page. The number is ours and not taken from the Link header, whose host is
 // often wrong behind a proxy.
-func page[T any](ctx context.Context, c *Client, path string, query url.Values, number int) (items []T, more bool, err error) {
+func (c *Client) page[T any](ctx context.Context, path string, query url.Values, number int) (items []T, more bool, err error) {
 	const maxPages = 5000
 	if number > maxPages {
 		return nil, false, fmt.Errorf("%s does not end after %d pages", path, maxPages)
@@ -83,10 +83,10 @@ func page[T any](ctx context.Context, c *Client, path string, query url.Values, 
 }
 
 // all reads a whole list. GitLab filters after paging, so a short or empty page need not be the last.
-func all[T any](ctx context.Context, c *Client, path string, query url.Values) ([]T, error) {
+func (c *Client) all[T any](ctx context.Context, path string, query url.Values) ([]T, error) {
 	var items []T
 	for number := 1; ; number++ {
-		some, more, err := page[T](ctx, c, path, query, number)
+		some, more, err := c.page[T](ctx, path, query, number)
 		items = append(items, some...)
 		if !more {
 			return items, err

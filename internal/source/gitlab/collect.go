@@ -59,11 +59,11 @@ func (c collector) Collect(ctx context.Context, cursor string, emit record.Emit)
 	return feed.Source{
 		ID: strconv.FormatInt(project.ID, 10), HasToken: c.hasToken, TokenVariable: c.tokenVariable, Settled: r.started.Add(-lag),
 		Lists: []feed.List{
-			list[*issue](r, "issues", "issues", url.Values{"scope": {"all"}, "state": {"all"}}),
-			list[*mergeRequest](r, "merge requests", "merge_requests", url.Values{"scope": {"all"}, "state": {"all"}}),
-			list[*pipeline](r, "pipelines", "pipelines", nil),
-			list[*pipeline](r, "child pipelines", "pipelines", url.Values{"source": {"parent_pipeline"}}),
-			list[*deployment](r, "deployments", "deployments", nil),
+			r.list[*issue]("issues", "issues", url.Values{"scope": {"all"}, "state": {"all"}}),
+			r.list[*mergeRequest]("merge requests", "merge_requests", url.Values{"scope": {"all"}, "state": {"all"}}),
+			r.list[*pipeline]("pipelines", "pipelines", nil),
+			r.list[*pipeline]("child pipelines", "pipelines", url.Values{"source": {"parent_pipeline"}}),
+			r.list[*deployment]("deployments", "deployments", nil),
 		},
 	}.Collect(ctx, cursor, emit)
 }
@@ -92,24 +92,24 @@ type item interface {
 	describe(*draft)
 }
 
-func list[T item](r *run, name, path string, filter url.Values) feed.List {
+func (r *run) list[T item](name, path string, filter url.Values) feed.List {
 	query := url.Values{"order_by": {"updated_at"}, "sort": {"asc"}}
 	maps.Copy(query, filter)
 	return feed.List{Name: name, Read: func(ctx context.Context, from time.Time, progress *feed.Progress) error {
-		return walk[T](ctx, r, path, query, from, progress)
+		return r.walk[T](ctx, path, query, from, progress)
 	}}
 }
 
 // walk asks for each page by the time at which the last one ended, and numbers pages only among items
 // of one instant. So it meets no offset cap, and skips nothing when an edit moves an item to the end.
-func walk[T item](ctx context.Context, r *run, path string, query url.Values, from time.Time, progress *feed.Progress) error {
+func (r *run) walk[T item](ctx context.Context, path string, query url.Values, from time.Time, progress *feed.Progress) error {
 	if from.IsZero() {
 		from = time.Unix(0, 0) // deployments are sorted by updated_at only along with a filter on it
 	}
 	stored := map[int64]time.Time{} // the items that the current window gives again
 	for number := 1; ; number++ {
 		query.Set("updated_after", from.UTC().Format(time.RFC3339Nano))
-		items, more, err := page[T](ctx, r.Client, r.path("%s", path), query, number)
+		items, more, err := r.Client.page[T](ctx, r.path("%s", path), query, number)
 		if r.refused(err) {
 			note := fmt.Sprintf("%s are turned off in this project, or hidden from us", path)
 			return progress.Store(record.Batch{Notes: []string{note}}, from)
@@ -117,7 +117,7 @@ func walk[T item](ctx context.Context, r *run, path string, query url.Values, fr
 			return err
 		}
 		fresh, last := unseen(items, stored)
-		batch, err := describe(ctx, r, progress, fresh)
+		batch, err := r.describe(ctx, progress, fresh)
 		if err != nil {
 			return err
 		}
@@ -154,8 +154,8 @@ func unseen[T item](items []T, stored map[int64]time.Time) (fresh []T, last time
 	return fresh, last
 }
 
-func describe[T item](ctx context.Context, r *run, progress *feed.Progress, items []T) (record.Batch, error) {
-	items, err := feed.Complete(ctx, progress, items, func(ctx context.Context, it T) error { return it.complete(ctx, r) })
+func (r *run) describe[T item](ctx context.Context, progress *feed.Progress, items []T) (record.Batch, error) {
+	items, err := progress.Complete(ctx, items, func(ctx context.Context, it T) error { return it.complete(ctx, r) })
 	if err != nil {
 		return record.Batch{}, err
 	}

@@ -46,9 +46,9 @@ func (c *Client) Find(ctx context.Context, path string) (forge.Found, error) {
 		}
 	}
 	query := url.Values{"order_by": {"id"}, "sort": {"asc"}, "include_subgroups": {"true"}, "with_shared": {"false"}}
-	projects, err := all[project](ctx, c, "groups/"+url.PathEscape(path)+"/projects", query)
+	projects, err := c.all[project](ctx, "groups/"+url.PathEscape(path)+"/projects", query)
 	if !nested && remote.HasStatus(err, http.StatusNotFound) {
-		projects, err = all[project](ctx, c, "users/"+url.PathEscape(path)+"/projects", url.Values{"order_by": {"id"}, "sort": {"asc"}})
+		projects, err = c.all[project](ctx, "users/"+url.PathEscape(path)+"/projects", url.Values{"order_by": {"id"}, "sort": {"asc"}})
 	}
 	if err != nil {
 		return forge.Found{}, c.explain(err)

@@ -102,7 +102,7 @@ func (d *draft) accounts(ctx context.Context, progress *feed.Progress) ([]record
 			users = append(users, d.users[id])
 		}
 	}
-	if _, err := feed.Complete(ctx, progress, users, d.readProfile); err != nil {
+	if _, err := progress.Complete(ctx, users, d.readProfile); err != nil {
 		return nil, err
 	}
 	accounts := make([]record.Account, len(users))

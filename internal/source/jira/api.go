@@ -133,10 +133,10 @@ func (a *api) searchRequest(since time.Time, at position) (path string, query ur
 func (a *api) complete(ctx context.Context, in *issue) (err error) {
 	path := "issue/" + url.PathEscape(in.ID.String())
 	if embedded := &in.Fields.Comment; embedded.Total > len(embedded.Comments) {
-		err = readAll(ctx, a, path+"/comment", &embedded.Comments)
+		err = a.readAll(ctx, path+"/comment", &embedded.Comments)
 	}
 	if log := &in.Changelog; err == nil && a.cloud && (log.Total > len(log.Histories) || len(log.Histories) == embeddedChanges) {
-		err = readAll(ctx, a, path+"/changelog", &log.Histories)
+		err = a.readAll(ctx, path+"/changelog", &log.Histories)
 	}
 	if remote.HasStatus(err, http.StatusNotFound) {
 		return nil
@@ -145,7 +145,7 @@ func (a *api) complete(ctx context.Context, in *issue) (err error) {
 }
 
 // readAll replaces a list with all the pages at a path.
-func readAll[T any](ctx context.Context, a *api, path string, list *[]T) error {
+func (a *api) readAll[T any](ctx context.Context, path string, list *[]T) error {
 	var all []T
 	for {
 		var page struct {

@@ -29,7 +29,7 @@ type Project struct {
 // An edit moves an issue to the end of that order and shifts all later ones, so a walk by offsets
 // would skip some. Instead each search starts at the second in which the last one ended.
 func (p Project) Collect(ctx context.Context, cursor string, emit record.Emit) error {
-	w := walk{api: newAPI(p.Address, p.OnWait), emit: emit, mark: mark{Stored: map[string]int64{}}}
+	w := walk{api: newAPI(p.Address, p.OnWait), emit: emit, Stored: map[string]int64{}}
 	var since time.Time
 	if cursor != "" {
 		if err := json.Unmarshal([]byte(cursor), &w.mark); err != nil {

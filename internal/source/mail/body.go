@@ -57,7 +57,6 @@ func readContent(h header, body []byte, depth int) (c content) {
 }
 
 func (c *content) add(part *message.Entity, depth int) {
-	const deepest = 3 // messages within messages
 	mediaType, typeParams, _ := part.Header.ContentType()
 	mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";") // it is the whole value if malformed
 	disposition, params, _ := part.Header.ContentDisposition()
@@ -70,7 +69,9 @@ func (c *content) add(part *message.Entity, depth int) {
 		if text := c.read(part); text != "" {
 			c.html = append(c.html, text)
 		}
-	case mediaType == "message/rfc822" && c.wrapped == "" && depth < deepest:
+	case mediaType == "message/rfc822" && depth == maxEnclosed:
+		c.past |= pastEnclosed
+	case mediaType == "message/rfc822" && c.wrapped == "":
 		raw, past := firstLines([]byte(c.read(part)))
 		h, body := splitMessage(raw)
 		inner := readContent(h, body, depth+1)

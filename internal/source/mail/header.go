@@ -131,8 +131,8 @@ func messageIDs(value string) (ids []string) {
 		if !closed {
 			return ids
 		}
-		if open := strings.LastIndexByte(before, '<'); open >= 0 {
-			if id := strings.Join(strings.Fields(before[open+1:]), ""); id != "" {
+		if _, inside, opened := strings.CutLast(before, "<"); opened {
+			if id := strings.Join(strings.Fields(inside), ""); id != "" {
 				ids = append(ids, record.Text(id))
 			}
 		}

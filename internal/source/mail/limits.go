@@ -10,12 +10,13 @@ import (
 
 // What is read of one message. Its text comes first, so what lies beyond is usually attachments.
 const (
-	maxMessage = 32 << 20
-	maxLines   = 500_000 // more than maxMessage holds in base64
-	maxHeader  = 1 << 20
-	maxField   = 64 << 10
-	maxParts   = 1000
-	maxNesting = 20
+	maxMessage  = 32 << 20
+	maxLines    = 500_000 // more than maxMessage holds in base64
+	maxHeader   = 1 << 20
+	maxField    = 64 << 10
+	maxParts    = 1000
+	maxNesting  = 20
+	maxEnclosed = 3 // messages within messages
 )
 
 // excess is the set of limits that a message went past.
@@ -28,12 +29,14 @@ const (
 	pastField
 	pastParts
 	pastNesting
+	pastEnclosed
 )
 
 var excessNames = [...]string{
 	fmt.Sprintf("%d MiB", maxMessage>>20), fmt.Sprintf("%d lines", maxLines),
 	fmt.Sprintf("%d MiB of header", maxHeader>>20), fmt.Sprintf("%d KiB in a header field", maxField>>10),
 	fmt.Sprintf("%d MIME parts", maxParts), fmt.Sprintf("%d levels of MIME", maxNesting),
+	fmt.Sprintf("%d levels of enclosed mail", maxEnclosed),
 }
 
 func (e excess) String() string {

@@ -233,3 +233,15 @@ func TestDeriveAgainGivesTheSameMessage(t *testing.T) {
 		}
 	})
 }
+
+func TestMailEnclosedTooDeepIsNoted(t *testing.T) {
+	enclosed := func(depth int) []byte {
+		return []byte(strings.Repeat("Content-Type: message/rfc822\n\n", depth) + "Subject: a\n\nhot")
+	}
+	if got, _, past := parse(enclosed(maxEnclosed), Origin{}); got.Body != "hot" || past != 0 {
+		t.Errorf("at the limit: body %q, past %v", got.Body, past)
+	}
+	if _, _, past := parse(enclosed(maxEnclosed+1), Origin{}); past.String() != "3 levels of enclosed mail" {
+		t.Errorf("beyond it: past %v", past)
+	}
+}

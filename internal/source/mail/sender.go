@@ -115,11 +115,10 @@ var mailboxPattern = regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"|[^,])+`)
 
 // cutVia splits a name of the form "Ann Kerr via dev".
 func cutVia(name string) (person, via string, ok bool) {
-	at := strings.LastIndex(name, " via ")
-	if at < 0 {
-		return name, "", false
+	if person, via, ok = strings.CutLast(name, " via "); ok {
+		person = unquote(person)
 	}
-	return unquote(name[:at]), name[at+len(" via "):], true
+	return person, via, ok
 }
 
 // rewritingList is the address of the list that put itself into From, as in

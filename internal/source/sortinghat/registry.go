@@ -47,7 +47,7 @@ func (s Server) Read(ctx context.Context, status func(string)) (record.Registry,
 	file := exchange.SortingHatFile{
 		Aliases: map[string][]string{}, Organizations: map[string][]exchange.SortingHatDomain{}, Individuals: map[string]exchange.SortingHatIndividual{},
 	}
-	err = each(ctx, c, "organizations", organizationFields, status, func(o organization) string {
+	err = c.each(ctx, "organizations", organizationFields, status, func(o organization) string {
 		file.Organizations[o.Name] = o.Domains
 		for _, a := range o.Aliases {
 			file.Aliases[o.Name] = append(file.Aliases[o.Name], a.Alias)
@@ -57,7 +57,7 @@ func (s Server) Read(ctx context.Context, status func(string)) (record.Registry,
 	if err != nil {
 		return record.Registry{}, err
 	}
-	err = each(ctx, c, "recommenderExclusionTerms", "term", status, func(e struct{ Term string }) string {
+	err = c.each(ctx, "recommenderExclusionTerms", "term", status, func(e struct{ Term string }) string {
 		file.Blacklist = append(file.Blacklist, e.Term)
 		return e.Term
 	})
@@ -65,7 +65,7 @@ func (s Server) Read(ctx context.Context, status func(string)) (record.Registry,
 		return record.Registry{}, err
 	}
 	inLooseTeams := 0
-	err = each(ctx, c, "individuals", individualFields, status, func(i individual) string {
+	err = c.each(ctx, "individuals", individualFields, status, func(i individual) string {
 		inLooseTeams += i.flatten()
 		file.Individuals[i.UUID] = i.SortingHatIndividual
 		return i.UUID
@@ -97,7 +97,7 @@ func (i *individual) flatten() (left int) {
 
 // each gives every entity of a list to take, which returns its key. Pages go by position, so a
 // change meanwhile can hide an entity; that shows in the count.
-func each[Entity any](ctx context.Context, c *session, list, fields string, status func(string), take func(Entity) string) error {
+func (c *session) each[Entity any](ctx context.Context, list, fields string, status func(string), take func(Entity) string) error {
 	query := `query($page: Int, $pageSize: Int) { list: ` + list + `(page: $page, pageSize: $pageSize) {
 		entities { ` + fields + ` } pageInfo { hasNext totalResults } } }`
 	seen, total := map[string]bool{}, 0

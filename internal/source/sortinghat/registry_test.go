@@ -71,11 +71,9 @@ func TestEveryPageIsReadThoughTheTokenExpires(t *testing.T) {
 	got.People = got.People[:1]
 	want := record.Registry{
 		People: []record.Enrolled{{
-			Individual: record.Individual{
-				ID: "a1", Name: "Ida Frost", Locked: true,
-				Traits:     record.Traits{Gender: "female", GenderAccuracy: 80, Country: record.Country{Code: "NO", Alpha3: "NOR", Name: "Norway"}},
-				Identities: []record.Identity{{ID: "a1", Source: "git", Email: "ida@kiln.example"}, {ID: "a2", Source: "github", Username: "ifrost"}},
-			},
+			ID: "a1", Name: "Ida Frost", Locked: true,
+			Gender: "female", GenderAccuracy: 80, Country: record.Country{Code: "NO", Alpha3: "NOR", Name: "Norway"},
+			Identities:  []record.Identity{{ID: "a1", Source: "git", Email: "ida@kiln.example"}, {ID: "a2", Source: "github", Username: "ifrost"}},
 			Employments: []record.Employment{{Organization: "Kiln", Until: "2023-01-01"}, {Organization: "Fern", From: "2023-01-01"}},
 		}},
 		Organizations: []record.Organization{{Name: "Kiln", Aliases: []string{"Kiln Ltd"}, Domains: []record.Domain{{Name: "kiln.example", Exact: true}}}},
