@@ -56,7 +56,7 @@ func (r *run) builds(ctx context.Context, from time.Time, progress *feed.Progres
 			}
 		}
 		last := from
-		err := r.client.pages(ctx, r.project, "build/builds", query, func(builds []build) error {
+		err := r.pages(ctx, r.project, "build/builds", query, func(builds []build) error {
 			if len(builds) == 0 {
 				return nil
 			}

@@ -109,7 +109,7 @@ func (c *collector) deployments(ctx context.Context) error {
 // openDeployments reads again those unfinished deployments whose status has changed.
 func (c *collector) openDeployments(ctx context.Context) error {
 	ids := slices.Sorted(maps.Keys(c.state.Deployments.Open))
-	histories, err := c.Client.nodes[history](ctx, statusesQuery, ids)
+	histories, err := c.nodes[history](ctx, statusesQuery, ids)
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (c *collector) readDeployments(ctx context.Context, d *draft, deployments [
 	for i, deployment := range deployments {
 		ids[i] = deployment.NodeID
 	}
-	histories, err := c.Client.nodes[history](ctx, statusesQuery, ids)
+	histories, err := c.nodes[history](ctx, statusesQuery, ids)
 	if err != nil {
 		return err
 	}

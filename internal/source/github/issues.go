@@ -60,7 +60,7 @@ func (c *collector) readIssues(ctx context.Context, d *draft, issues []issue) er
 			closed = append(closed, issue.NodeID)
 		}
 	}
-	events, err := c.Client.nodes[closeEvents](ctx, closersQuery, closed)
+	events, err := c.nodes[closeEvents](ctx, closersQuery, closed)
 	if err != nil {
 		return err
 	}

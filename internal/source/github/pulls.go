@@ -59,7 +59,7 @@ func (c *collector) readPulls(ctx context.Context, d *draft, pulls []pull) error
 	for i, pull := range pulls {
 		ids[i] = pull.NodeID
 	}
-	details, err := c.Client.nodes[pullDetail](ctx, pullsQuery, ids)
+	details, err := c.nodes[pullDetail](ctx, pullsQuery, ids)
 	if err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func (r *run) walk[T item](ctx context.Context, path string, query url.Values, f
 	stored := map[int64]time.Time{} // the items that the current window gives again
 	for number := 1; ; number++ {
 		query.Set("updated_after", from.UTC().Format(time.RFC3339Nano))
-		items, more, err := r.Client.page[T](ctx, r.path("%s", path), query, number)
+		items, more, err := r.page[T](ctx, r.path("%s", path), query, number)
 		if r.refused(err) {
 			note := fmt.Sprintf("%s are turned off in this project, or hidden from us", path)
 			return progress.Store(record.Batch{Notes: []string{note}}, from)

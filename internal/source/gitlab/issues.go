@@ -43,7 +43,7 @@ type note struct {
 func (t *topic) readNotes(ctx context.Context, r *run, list string) error {
 	return r.detail("notes", func() (err error) {
 		query := url.Values{"order_by": {"created_at"}, "sort": {"asc"}}
-		t.notes, err = r.Client.all[note](ctx, r.path("%s/%d/notes", list, t.IID), query)
+		t.notes, err = r.all[note](ctx, r.path("%s/%d/notes", list, t.IID), query)
 		return err
 	})
 }
@@ -58,7 +58,7 @@ func (t *topic) lastChange(ctx context.Context, r *run, list string) (who *user,
 	}
 	var events []event
 	err = r.detail("events", func() (err error) {
-		events, err = r.Client.all[event](ctx, r.path("%s/%d/resource_state_events", list, t.IID), url.Values{})
+		events, err = r.all[event](ctx, r.path("%s/%d/resource_state_events", list, t.IID), url.Values{})
 		return err
 	})
 	for _, n := range t.notes {
