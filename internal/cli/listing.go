@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -199,35 +200,39 @@ func (c *csvListing) Close() error { return c.out.Flush() }
 
 // jsonListing prints one array of objects, an object a line.
 type jsonListing struct {
-	out  io.Writer
-	keys []string
-	rows int
+	out    io.Writer
+	keys   []string
+	rows   int
+	object []byte // scratch
 }
 
 func (j *jsonListing) Header(names []string) error {
 	for _, name := range names {
-		j.keys = append(j.keys, encodeJSON(name, ""))
+		j.keys = append(j.keys, encodeJSON(name, "")+":")
 	}
 	return nil
 }
 
 func (j *jsonListing) Row(cells []whodid.Cell) error {
-	members := make([]string, len(cells))
+	object := j.object[:0]
 	for i, cell := range cells {
-		value := cell.Text
-		switch cell.Type {
-		case store.Null:
-			value = "null"
-		case store.Text:
-			value = encodeJSON(cell.Text, "")
+		if i > 0 {
+			object = append(object, ',')
 		}
-		members[i] = j.keys[i] + ":" + value
+		switch object = append(object, j.keys[i]...); cell.Type {
+		case store.Null:
+			object = append(object, "null"...)
+		case store.Text:
+			object, _ = jsontext.AppendQuote(object, cell.Text) // a cell's text is valid
+		default:
+			object = append(object, cell.Text...)
+		}
 	}
-	opening := ",\n"
-	if j.rows++; j.rows == 1 {
-		opening = "[\n"
+	opening := ",\n{"
+	if j.object, j.rows = object, j.rows+1; j.rows == 1 {
+		opening = "[\n{"
 	}
-	_, err := io.WriteString(j.out, opening+"{"+strings.Join(members, ",")+"}")
+	_, err := io.WriteString(j.out, opening+safeJSON(string(object))+"}")
 	return err
 }
 
@@ -240,12 +245,17 @@ func (j *jsonListing) Close() error {
 	return err
 }
 
-// encodeJSON also escapes the unsafe characters that JSON allows raw. Our values always encode.
+// encodeJSON is for our own values, which always encode.
 func encodeJSON[T any](value T, indent string) string {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
 	_ = encoder.Encode(value)
-	return escapeUnsafe(strings.TrimSuffix(encoded.String(), "\n"), "\n", func(c rune) string { return fmt.Sprintf(`\u%04x`, c) })
+	return safeJSON(strings.TrimSuffix(encoded.String(), "\n"))
+}
+
+// safeJSON escapes the unsafe characters that JSON allows raw.
+func safeJSON(encoded string) string {
+	return escapeUnsafe(encoded, "\n", func(c rune) string { return fmt.Sprintf(`\u%04x`, c) })
 }

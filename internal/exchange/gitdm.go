@@ -3,6 +3,7 @@ package exchange
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -259,8 +260,8 @@ func (g *gitdmReader) readUsers(text string) error {
 		start := int(decoder.InputOffset())
 		start += max(strings.IndexByte(text[start:], '{'), 0)
 		line, counted = line+strings.Count(text[counted:start], "\n"), start
-		if err := decoder.Decode(&user); err != nil {
-			return Errorf(line, "", "this is not an entry of github_users.json: %w", err)
+		if err = decoder.Decode(&user); err != nil {
+			break
 		}
 		var addresses []string
 		if isAddress(user.Email) {
@@ -282,6 +283,9 @@ func (g *gitdmReader) readUsers(text string) error {
 			}
 			h.stints, company = append(h.stints, period), ""
 		}
+	}
+	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType {
+		return Errorf(line, "", "this is not an entry of github_users.json: %w", err)
 	}
 	if _, end := decoder.Token(); cmp.Or(err, end) != nil {
 		return Errorf(line, "", "the JSON stops short or is broken: %w", cmp.Or(err, end))

@@ -67,7 +67,7 @@ func TestBrokenSortingHatFilesNameTheCause(t *testing.T) {
 		"{\n\"uidentities\": {": "line 2: this is not valid JSON",
 		`{"users": []}`:         "not an export of SortingHat",
 		`[]`:                    "cannot be a JSON array",
-		"{\"uidentities\": {\"a\":\n{\"profile\": {\"is_bot\": 1}}}}":                                   "line 2: uidentities.profile.is_bot cannot be a JSON number",
+		"{\"uidentities\": {\"a\":\n{\"profile\": {\"is_bot\": 1}}}}":                                   "line 2: uidentities.a.profile.is_bot cannot be a JSON number",
 		`{"uidentities": {"a": {` + identity + `}}}`:                                                    "individual a: it has no uuid",
 		`{"uidentities": {"a": {"uuid": "a", ` + identity + `}, "b": {"uuid": "b", ` + identity + `}}}`: "identity x is listed twice",
 	} {

@@ -1,7 +1,9 @@
 package jira
 
 import (
-	"encoding/json"
+	jsonv1 "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -19,31 +21,33 @@ func (e Export) read(visit func(*issue) error) error {
 	}
 	defer func() { _ = file.Close() }()
 	value := limit.NewReader(decoded(file), "an issue or search reply", maxValueMiB)
-	reader := exportReader{decoder: json.NewDecoder(value), value: value, visit: visit}
-	if !reader.decoder.More() {
-		return errors.New("the file is empty")
-	}
+	// As lenient as the reading of replies, but with errors that tell a file that breaks off.
+	decoder := jsontext.NewDecoder(value, jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+	reader := exportReader{decoder: decoder, value: value, visit: visit}
 	if err := reader.values(); err != nil {
 		return err
 	}
-	if _, err := reader.decoder.Token(); !errors.Is(err, io.EOF) {
+	switch _, err := reader.decoder.ReadToken(); {
+	case !errors.Is(err, io.EOF):
 		return reader.malformed(err)
+	case reader.decoder.InputOffset() == 0:
+		return errors.New("the file is empty")
 	}
 	return nil
 }
 
 type exportReader struct {
-	decoder *json.Decoder
+	decoder *jsontext.Decoder
 	value   *limit.Reader // under the decoder
 	visit   func(*issue) error
 	count   int
 }
 
-// values reads up to the end of the file or of the array that it is in, an element at a time.
+// values reads up to the end of the file, or up to a fault, which the next read reports.
 func (r *exportReader) values() error {
-	for r.decoder.More() {
+	for kind := r.decoder.PeekKind(); kind != jsontext.KindInvalid; kind = r.decoder.PeekKind() {
 		read := r.object
-		if r.atArray() {
+		if kind == jsontext.KindBeginArray {
 			read = r.array
 		}
 		if err := read(); err != nil {
@@ -53,26 +57,18 @@ func (r *exportReader) values() error {
 	return nil
 }
 
-// atArray relies on More, which has just skipped to the next value.
-func (r *exportReader) atArray() bool {
-	var first [1]byte
-	_, err := r.decoder.Buffered().Read(first[:])
-	return err == nil && first[0] == '['
-}
-
+// array reads an element at a time.
 func (r *exportReader) array() error {
-	if _, err := r.decoder.Token(); err != nil {
+	if _, err := r.decoder.ReadToken(); err != nil {
 		return r.malformed(err)
 	}
-	for r.decoder.More() {
+	for r.decoder.PeekKind() != jsontext.KindEndArray {
 		if err := r.object(); err != nil {
 			return err
 		}
 	}
-	if _, err := r.decoder.Token(); err != nil {
-		return r.malformed(err)
-	}
-	return nil
+	_, err := r.decoder.ReadToken()
+	return err
 }
 
 func (r *exportReader) object() error {
@@ -81,7 +77,7 @@ func (r *exportReader) object() error {
 		Issues []issue `json:"issues"`
 	}
 	r.value.Renew()
-	if err := r.decoder.Decode(&value); err != nil {
+	if err := json.UnmarshalDecode(r.decoder, &value); err != nil {
 		return r.malformed(err)
 	}
 	if value.Issues == nil {

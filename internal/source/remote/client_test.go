@@ -170,3 +170,13 @@ func TestLink(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONThatStopsAnywhereIsAPassingFault(t *testing.T) {
+	const whole = `{"items": [{"id": 12, "open": true, "title": "Gl\u00e4ze"}, null], "next": ""}`
+	for end := range len(whole) {
+		var into struct{ Items []struct{ ID int } }
+		if err := (&Reply{Body: []byte(whole[:end])}).Decode(&into); !errors.Is(err, ErrPassing) {
+			t.Errorf("%s: got %v", whole[:end], err)
+		}
+	}
+}
