@@ -99,6 +99,7 @@ LEFT JOIN standing closer ON closer.id = t.closer_id
 LEFT JOIN mail event ON event.id = t.state_mail_id;
 
 -- SQLite joins each half by its indexes only if the columns of both have the same types.
+-- To start from a person, it must see both the role and the account named in the join of the standing.
 CREATE VIEW messages AS
 SELECT c.msg_id, CAST(CASE WHEN c.repo = '' THEN o.project ELSE {{.Ref "c.repo" "o"}} END AS TEXT) AS repo_id,
        c.platform_id AS platform_msg_id,
@@ -110,7 +111,7 @@ SELECT c.msg_id, CAST(CASE WHEN c.repo = '' THEN o.project ELSE {{.Ref "c.repo" 
        o.project, CAST({{.Ref "f.ref" "o"}} AS TEXT) AS ref
 FROM comment c JOIN fact f ON f.id = c.id
 LEFT JOIN role r ON r.fact_id = c.id AND r.name = 'author'
-LEFT JOIN account a ON a.id = r.account_id AND {{.IsUser}} LEFT JOIN standing s ON s.id = a.id
+LEFT JOIN account a ON a.id = r.account_id AND {{.IsUser}} LEFT JOIN standing s ON s.id = r.account_id AND s.id = a.id
 {{.JoinSource}}
 WHERE f.counted = 1 AND (c.kind <> 3 OR f.body <> '')
 UNION ALL
