@@ -156,7 +156,7 @@ func (s *stock) withCopy(ctx context.Context, engine string, sizes []size, work 
 		template := pgx.Identifier{cmp.Or(config.Database, config.User)}.Sanitize()
 		// With the timeout, a bad plan fails one use and does not hold up the run.
 		err = cmp.Or(s.exec(ctx, "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+template),
-			s.exec(ctx, "ALTER DATABASE "+name+" SET statement_timeout = '5min'"))
+			s.exec(ctx, "ALTER DATABASE "+name+" SET statement_timeout = '20min'"))
 		if err != nil {
 			return err
 		}

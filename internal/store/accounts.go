@@ -128,7 +128,7 @@ func (r Reader) Accounts(ctx context.Context, q AccountQuery) iter.Seq2[Account,
 	}, `SELECT a.public_id, a.uuid, a.system, a.host, s.kind, `+nameAndEmail+`, s.login, COALESCE(s.cntrb_id, ''), s.method, s.note,
 			COALESCE(b.public_id, ''), s.rule, s.reason, s.evidence, `+totalColumns+`
 		FROM account a JOIN standing s ON s.id = a.id LEFT JOIN account b ON b.id = s.linked_id`+f.where()+
-		" ORDER BY a.public_id"+limitClause(q.Limit), f.args...)
+		orderClause("a.public_id", "", q.Limit), f.args...)
 }
 
 // PastAddresses returns the folded addresses of an account that no source has any more: its own,

@@ -75,5 +75,5 @@ func (r Reader) People(ctx context.Context, q PeopleQuery) iter.Seq2[Person, err
 	return r.stream(ctx, func(p *Person) []param {
 		return append([]param{&p.ID, &p.Name, &p.Email, &p.Login, &p.Accounts}, p.fields()...)
 	}, "SELECT p.cntrb_id, p.name, p.email, p.login, p.accounts, "+totalColumns+" FROM person p"+f.where()+
-		" ORDER BY p.authored DESC, p.activities DESC, p.cntrb_id"+limitClause(q.Limit), f.args...)
+		orderClause("p.authored", " DESC, p.activities DESC, p.cntrb_id", q.Limit), f.args...)
 }

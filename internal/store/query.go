@@ -168,6 +168,15 @@ func (f *filter) where() string {
 	return " WHERE " + strings.Join(f.conditions, " AND ")
 }
 
+// orderClause orders by a column and then by the rest. Without a limit it keeps the column's index
+// out of it, since sorting is quicker than fetching each row from another page.
+func orderClause(first, rest string, limit int) string {
+	if limit <= 0 {
+		first = "COALESCE(" + first + ", " + first + ")"
+	}
+	return " ORDER BY " + first + rest + limitClause(limit)
+}
+
 // limitClause treats 0 as no limit.
 func limitClause(rows int) string {
 	if rows <= 0 {
