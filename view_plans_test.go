@@ -1,19 +1,16 @@
-package whodid_test
+package whodid
 
 import (
 	"regexp"
 	"testing"
 
-	"github.com/whodid/whodid"
 	"github.com/whodid/whodid/internal/testenv"
 )
 
 // SQLite has no statistics here, so it plans for an empty database as it does for a large one. A
 // small change to a view, or a new release of SQLite, can turn a look-up into a pass over everything.
 func TestOnePersonsRowsAreLookedUp(t *testing.T) {
-	db, err := whodid.Open(t.Context(), testenv.SQLite(t), whodid.Options{})
-	testenv.Must(t, err)
-	defer func() { _ = db.Close() }()
+	db := open(t, testenv.SQLite(t))
 	testenv.Must(t, db.PrepareToServe(t.Context()))
 
 	var queries []string
